@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(basketry VERSION 0.1.0 LANGUAGES C)
+
+add_subdirectory(csrc)
+
+# Without Python packaging in charge, only libbasketry is built.
+option(BASKETRY_PYTHON "Build the Python extension modules" ${SKBUILD})
+if(BASKETRY_PYTHON)
+  add_subdirectory(src/basketry/_native)
+endif()

@@ -1,0 +1,37 @@
+#include "base/arena.h"
+
+enum { FIRST_PAGE = 8 << 10, LARGEST_PAGE = 8 << 20, ROOM_FOR_HEADERS = 256 };
+
+typedef struct bk_arena_page {
+    _Alignas(64) struct bk_arena_page *next;
+    size_t capacity;
+} bk_arena_page;
+
+static void free_pages(bk_context *context, bk_arena_page **link) {
+    for (bk_arena_page *page = *link, *next; page; page = next) {
+        next = page->next;
+        bk_free(context, page);
+    }
+    *link = NULL;
+}
+
+void *bk_arena_take_new_page(bk_arena *arena, size_t bytes) {
+    bk_arena_page *current = arena->top.page;
+    bk_arena_page **link = current ? &current->next : &arena->first;
+    if (!*link || (*link)->capacity < bytes) {
+        size_t outgrown = *link ? (*link)->capacity : 0;
+        free_pages(arena->context, link);
+        size_t usual = current ? BK_MIN(4 * (current->capacity + ROOM_FOR_HEADERS), LARGEST_PAGE) : FIRST_PAGE;
+        size_t capacity = BK_MAX(usual - ROOM_FOR_HEADERS, bytes + outgrown / 2);
+        if (!(*link = bk_alloc(arena->context, 1, sizeof(bk_arena_page) + capacity))) return NULL;
+        **link = (bk_arena_page){.capacity = capacity};
+    }
+    char *piece = (char *)(*link + 1);
+    arena->top = (bk_arena_mark){*link, piece + bytes, piece + (*link)->capacity};
+    return piece;
+}
+
+void bk_arena_free(bk_arena *arena) {
+    free_pages(arena->context, &arena->first);
+    arena->top = (bk_arena_mark){0};
+}

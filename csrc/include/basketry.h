@@ -1,0 +1,35 @@
+/* libbasketry: frequent itemsets, association rules and sequential patterns.
+ *
+ * Include this header alone. Items are codes from 0; labels are the caller's business.
+ * The library has no global state, never prints or exits, and works in a forked child. */
+#ifndef BASKETRY_H
+#define BASKETRY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BK_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "basketry/context.h"
+#include "basketry/transactions.h"
+
+#include "basketry/itemsets.h"
+
+#include "basketry/rules.h"
+
+#include "basketry/classic.h"
+#include "basketry/measures.h"
+#include "basketry/recommend.h"
+#include "basketry/sequences.h"
+#include "basketry/top_k.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,18 @@
+/* One table of kernels per instruction set. Bitmaps need no alignment or padding. */
+#ifndef BK_KERNELS_KERNELS_H
+#define BK_KERNELS_KERNELS_H
+
+#include "base/context.h"
+
+typedef struct bk_kernels {
+    /* The number of bits in a & b. */
+    uint64_t (*count_both)(const uint64_t *a, const uint64_t *b, size_t n_words);
+    /* Stores a & b, and returns its number of bits. `out` may be `a` or `b`. */
+    uint64_t (*intersect)(uint64_t *out, const uint64_t *a, const uint64_t *b, size_t n_words);
+} bk_kernels;
+
+const bk_kernels *bk_kernels_of(const bk_context *context);
+
+static inline size_t bk_words_for(uint64_t n_bits) { return (size_t)((n_bits + 63) / 64); }
+
+#endif

@@ -1,0 +1,1 @@
+"""Cython bindings to libbasketry. Nothing here knows about labels."""

@@ -1,0 +1,308 @@
+"""What every binding shares: contexts, baskets, queries, and arrays that cross the boundary."""
+
+cimport cython
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memset
+
+import os
+
+import numpy as np
+
+from basketry.errors import InputError, ResultTooLarge
+
+# In the order of the C enumerations.
+KINDS = ("frequent", "closed", "maximal", "generators")
+TIERS = ("auto", "portable", "avx2", "avx512", "neon")
+STRATEGIES = ("auto", "lists", "bitmaps", "compact", "merged", "tables")
+
+MAX_BASKETS, MAX_ITEMS, MAX_BASKET_SIZE, NO_ITEM = BK_MAX_BASKETS, BK_MAX_ITEMS, BK_MAX_BASKET_SIZE, BK_NO_ITEM
+
+cdef object INT64 = np.dtype(np.int64), UINT8 = np.dtype(np.uint8), UINT32 = np.dtype(np.uint32)
+cdef dict CODE_TYPES = {1: UINT8, 2: np.dtype(np.uint16), 4: UINT32}
+
+
+def supported_tiers():
+    return [name for index, name in enumerate(TIERS) if index and bk_simd_supported(index)]
+
+
+def active_tier():
+    cdef bk_simd simd = chosen_simd()
+    return TIERS[bk_simd_best() if simd == BK_SIMD_BEST else simd]
+
+
+def default_threads():
+    return bk_default_threads()
+
+
+def default_memory_limit():
+    return bk_default_memory_limit()
+
+
+cdef bk_simd chosen_simd() except *:
+    name = os.environ.get("BASKETRY_SIMD", "").strip().lower() or "auto"
+    if name not in TIERS or not bk_simd_supported(TIERS.index(name)):
+        raise ValueError(f"BASKETRY_SIMD is {name!r}, but this CPU offers {', '.join(supported_tiers())}.")
+    return TIERS.index(name)
+
+
+cdef bk_strategy chosen_strategy() except *:
+    name = os.environ.get("BASKETRY_STRATEGY") or "auto"
+    if name not in STRATEGIES:
+        raise ValueError(f"BASKETRY_STRATEGY is {name!r}; choose from {', '.join(STRATEGIES)}.")
+    return STRATEGIES.index(name)
+
+
+cdef bk_bool report_progress(void *user, const char *phase, double fraction) noexcept with gil:
+    cdef Context context = <Context>user
+    try:
+        PyErr_CheckSignals()
+        if context.progress is not None:
+            context.progress(phase.decode(), fraction)
+    except BaseException as error:
+        context.interruption = error
+        return False
+    return True
+
+
+cdef class Context:
+    """Runs the native jobs of one call, one at a time. `progress` is called with a phase and a fraction."""
+
+    def __cinit__(self, threads=None, memory_limit=None, progress=None):
+        cdef bk_settings settings
+        memset(&settings, 0, sizeof(settings))
+        settings.threads = min(threads or 0, 2**16)
+        settings.memory_limit = min(memory_limit or 0, 2**62)
+        settings.progress = report_progress
+        settings.progress_user = <void *>self
+        settings.simd = chosen_simd()
+        settings.strategy = chosen_strategy()
+        settings.always_split = bool(os.environ.get("BASKETRY_ALWAYS_SPLIT"))
+        self.progress = progress
+        if bk_context_create(&settings, &self.handle) != BK_OK:
+            raise MemoryError
+
+    def __dealloc__(self):
+        bk_context_destroy(self.handle)
+
+    cdef int check(self, bk_status status) except -1:
+        if status == BK_OK:
+            return 0
+        message = bk_context_message(self.handle).decode()
+        message = message[:1].upper() + message[1:]
+        if status == BK_CANCELLED:
+            error, self.interruption = self.interruption, None
+            try:
+                raise error or InterruptedError(message)
+            finally:
+                error = None
+        if status == BK_INVALID:
+            raise InputError(f"{message}.")
+        if status == BK_NO_MEMORY:
+            raise MemoryError(f"{message}.")
+        raise ResultTooLarge(
+            f"{message}. Raise min_support or min_count, set max_size or top_k, ask for kind='closed' or "
+            "'maximal', use count_itemsets or iter_itemsets, or raise memory_limit."
+        )
+
+    def cancel(self):
+        """From any thread, make the running or next job raise InterruptedError."""
+        bk_context_cancel(self.handle)
+
+    def stats(self):
+        cdef size_t n_stats
+        cdef const bk_stat *entries = bk_context_stats(self.handle, &n_stats)
+        stats = {"seconds": {}, "peak_memory": bk_context_peak_memory(self.handle)}
+        for entry in entries[:n_stats]:
+            name, value = entry.name.decode(), <object>entry.value
+            number = int(value) if value.is_integer() else value
+            if entry.kind == BK_STAT_SECONDS:
+                stats["seconds"][name] = value
+            elif entry.kind == BK_STAT_TOTAL:
+                stats[name] = number
+            else:
+                stats.setdefault(name, []).append(number)
+        return stats
+
+
+@cython.no_gc_clear
+cdef class Memory:
+    """Read-only bytes that belong to `owner`, or else are a block of the library's that this object frees."""
+
+    cdef void *block
+    cdef size_t size
+    cdef object owner
+
+    def __getbuffer__(self, Py_buffer *view, int flags):
+        PyBuffer_FillInfo(view, self, self.block, self.size, True, flags)
+
+    def __dealloc__(self):
+        if self.owner is None:
+            bk_release(self.block)
+
+
+cdef object wrap_array(const void *block, size_t length, object dtype, object owner):
+    cdef Memory memory = Memory.__new__(Memory)
+    memory.block, memory.owner = <void *>block, owner
+    memory.size = length * <size_t>dtype.itemsize
+    return np.frombuffer(memory, dtype)
+
+
+cdef object take_array(void *block, size_t length, object dtype):
+    return wrap_array(block, length, np.dtype(dtype), None)
+
+
+cdef tuple wrap_lists(const bk_lists *lists, object owner):
+    return (
+        wrap_array(lists.offsets, lists.n_rows + 1, INT64, owner),
+        wrap_array(lists.codes, lists.offsets[lists.n_rows], CODE_TYPES[lists.code_width], owner),
+    )
+
+
+cdef tuple take_lists(bk_lists *lists):
+    return wrap_lists(lists, None)
+
+
+cdef tuple take_itemsets(bk_itemsets *itemsets):
+    return (*take_lists(&itemsets.items), wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, None))
+
+
+cdef tuple copy_itemsets(const bk_itemsets *itemsets):
+    views = (*wrap_lists(&itemsets.items, True), wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, True))
+    return tuple([np.frombuffer(view.tobytes(), view.dtype) for view in views])
+
+
+cdef tuple take_rules(bk_rules *rules):
+    cdef size_t n_rules = rules.antecedents.n_rows
+    return (
+        take_lists(&rules.antecedents),
+        take_lists(&rules.consequents),
+        wrap_array(rules.counts, n_rules, INT64, None),
+        wrap_array(rules.antecedent_counts, n_rules, UINT32, None),
+        wrap_array(rules.consequent_counts, n_rules, UINT32, None),
+    )
+
+
+cdef object count_subsets(object n, object fewest, object most):
+    if fewest <= 1 and most >= n:
+        return (1 << n) - (fewest == 1)
+    total, ways = 0, 1
+    for size in range(min(most, n) + 1):
+        if size >= fewest:
+            total += ways
+        ways = ways * (n - size) // (size + 1)
+        PyErr_CheckSignals()
+    return total
+
+
+cdef object count_of(bk_tally *tally, Query query):
+    cdef int64_t fewest = max(query.value.min_size, 1), most = query.value.max_size or BK_MAX_BASKET_SIZE
+    try:
+        if tally.total != <uint64_t>-1:
+            return tally.total
+        total = 0
+        for term in tally.terms[:tally.n_terms]:
+            total += term.times * count_subsets(term.n_free, fewest - term.n_base, most - term.n_base)
+        return total
+    finally:
+        bk_release(tally.terms)
+
+
+cdef void *view_array(object array, object dtype) except? NULL:
+    cdef Py_buffer view
+    if array is None:
+        return NULL
+    if array.dtype != dtype:
+        raise TypeError(f"expected an array of {np.dtype(dtype)}, not {array.dtype}")
+    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
+    cdef void *data = view.buf
+    PyBuffer_Release(&view)
+    return data
+
+
+cdef bk_lists view_lists(object offsets, object codes) except *:
+    cdef bk_lists lists
+    lists.offsets = <int64_t *>view_array(offsets, INT64)
+    lists.n_rows = len(offsets) - 1
+    if len(offsets) == 0 or lists.offsets[lists.n_rows] > len(codes):
+        raise ValueError("the offsets run past the codes")
+    if codes.dtype.kind not in "iu" or codes.itemsize not in CODE_TYPES:
+        raise TypeError(f"codes must be integers of 1, 2 or 4 bytes, not {codes.dtype}")
+    lists.codes = view_array(codes, codes.dtype)
+    lists.code_width = codes.itemsize
+    return lists
+
+
+cdef class Baskets:
+    """Baskets of item codes, ready for mining. `item_of_code` renumbers the codes or drops them (NO_ITEM)."""
+
+    def __cinit__(self, Context context not None, offsets, codes, uint32_t n_items, item_of_code=None):
+        cdef bk_lists lists = view_lists(offsets, codes)
+        cdef const uint32_t *renumbering = <const uint32_t *>view_array(item_of_code, UINT32)
+        cdef uint32_t n_codes = n_items if item_of_code is None else len(item_of_code)
+        cdef bk_status status
+        with nogil:
+            status = bk_transactions_create(context.handle, &lists, n_codes, renumbering, n_items, &self.handle)
+        context.check(status)
+
+    def __dealloc__(self):
+        bk_transactions_destroy(self.handle)
+
+    def __len__(self):
+        return bk_transactions_baskets(self.handle).n_rows
+
+    def __reduce__(self):
+        return restore_baskets, (*self.lists(), bk_transactions_n_items(self.handle))
+
+    def lists(self):
+        """Offsets and codes. Codes are distinct within a basket and keep the order they were given in."""
+        cdef bk_lists lists = bk_transactions_baskets(self.handle)
+        return wrap_lists(&lists, self)
+
+    def item_counts(self):
+        return wrap_array(bk_transactions_item_counts(self.handle), bk_transactions_n_items(self.handle), UINT32, self)
+
+
+def restore_baskets(offsets, codes, n_items):
+    return Baskets(Context(), offsets, codes, n_items)
+
+
+cdef bk_items view_items(object items) except *:
+    return bk_items(<const uint32_t *>view_array(items, UINT32), len(items))
+
+
+cdef class Query:
+    """A bk_query that owns its arrays of item codes."""
+
+    def __cinit__(self, min_count, kind="frequent", min_size=1, max_size=None, containing=(), excluding=(), focus=()):
+        self.item_arrays = tuple([np.array(items, UINT32) for items in (containing, excluding, focus)])
+        # Anything past the limits on the data selects as the limit plus one does.
+        self.value.min_count = min(min_count, MAX_BASKETS + 1)
+        self.value.kind = KINDS.index(kind)
+        self.value.min_size = min(min_size, MAX_BASKET_SIZE + 1)
+        self.value.max_size = min(max_size or 0, MAX_BASKET_SIZE + 1)
+        self.value.containing = view_items(self.item_arrays[0])
+        self.value.excluding = view_items(self.item_arrays[1])
+        self.value.focus = view_items(self.item_arrays[2])
+
+
+cdef class RuleQuery:
+    """A bk_rule_query. `sides` has a byte for every item: 1 allows the antecedent, 2 the consequent."""
+
+    def __cinit__(self, min_confidence, min_lift=None, max_consequent=None, sides=None):
+        self.sides = sides
+        self.value.min_confidence = min_confidence
+        self.value.min_lift = min_lift or 0.0
+        self.value.max_consequent = min(max_consequent or 0, MAX_BASKET_SIZE)
+        self.value.sides = <const uint8_t *>view_array(sides, UINT8)
+
+
+cdef bk_bool pass_batch(void *receiver, const bk_itemsets *batch) noexcept with gil:
+    cdef Context context = (<tuple>receiver)[0]
+    try:
+        (<tuple>receiver)[1](copy_itemsets(batch))
+    except BaseException as error:
+        context.interruption = error
+        return False
+    return True
