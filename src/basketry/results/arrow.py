@@ -1,0 +1,92 @@
+"""Columns as Arrow arrays that share their memory.
+
+`pyarrow.array` imports pandas where it is installed, so common types are built from buffers instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from basketry.errors import InputError
+from basketry.ragged import Column, Nested, Ragged, offsets_of
+
+if TYPE_CHECKING:
+    from basketry.results.origin import Origin
+
+_DICTIONARIES: WeakKeyDictionary[Origin, pa.Array] = WeakKeyDictionary()
+
+
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    if values.dtype.kind not in "iuf":
+        return pa.array(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)], 0)
+
+
+def _from_texts(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="backslashreplace") for text in texts]
+    offsets = offsets_of(list(map(len, encoded)))
+    kind, width = (pa.string(), np.int32) if offsets[-1] < 2**31 else (pa.large_string(), np.int64)
+    buffers = [None, pa.py_buffer(offsets.astype(width)), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(kind, len(texts), buffers, 0)
+
+
+def from_labels(labels: Sequence[Any]) -> pa.Array:
+    types = set(map(type, labels))
+    if types <= {str}:
+        return _from_texts(labels)
+    try:
+        if types == {int}:
+            return from_numpy(np.fromiter(labels, np.int64 if max(labels) < 2**63 else np.uint64, len(labels)))
+        array = pa.array(labels)
+        if not pa.types.is_nested(array.type) and array.to_pylist() == list(labels):
+            return array
+    except (pa.ArrowException, OverflowError, TypeError):
+        pass
+    names = ", ".join(sorted(kind.__name__ for kind in types))
+    raise InputError(f'The labels ({names}) share no Arrow scalar type. Pass labels="str" to export them as text.')
+
+
+def check_label_choice(labels: str | None) -> None:
+    if labels not in (None, "str"):
+        raise ValueError(f'labels must be None or "str", not {labels!r}.')
+
+
+def dictionary_of(origin: Origin, labels: str | None) -> pa.Array:
+    """Every label, by code."""
+    check_label_choice(labels)
+    if labels:
+        return _from_texts([str(label) for label in origin.catalogue.labels])
+    if origin not in _DICTIONARIES:
+        _DICTIONARIES[origin] = from_labels(origin.catalogue.labels)
+    return _DICTIONARIES[origin]
+
+
+def _lists(offsets: NDArray[np.int64], members: pa.Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets)]
+    return pa.Array.from_buffers(pa.large_list(members.type), len(offsets) - 1, buffers, 0, children=[members])
+
+
+def _array(column: Column, dictionary: pa.Array, plain: bool) -> pa.Array:
+    if isinstance(column, Nested):
+        return _lists(column.offsets, _array(column.elements, dictionary, plain))
+    if not isinstance(column, Ragged):
+        return from_numpy(column)
+    codes = column.codes
+    if plain:
+        return _lists(column.offsets, dictionary.take(from_numpy(codes)))
+    kind = pa.dictionary(pa.from_numpy_dtype(codes.dtype), dictionary.type)
+    members = pa.DictionaryArray.from_buffers(kind, len(codes), [None, pa.py_buffer(codes)], dictionary, 0)
+    return _lists(column.offsets, members)
+
+
+def table_of(columns: Mapping[str, Column], dictionary: pa.Array, plain: bool = False) -> pa.Table:
+    """`plain` copies each label into place; otherwise the codes index the dictionary."""
+    arrays = [_array(column, dictionary, plain) for column in columns.values()]
+    return pa.Table.from_arrays(arrays, list(columns))
