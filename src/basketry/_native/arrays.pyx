@@ -1,0 +1,142 @@
+"""Passes over integer arrays for which NumPy would need a sort."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from basketry._native.core cimport view_array
+
+import numpy as np
+
+ctypedef fused code_t:
+    uint8_t
+    uint16_t
+    uint32_t
+
+cdef enum:
+    SIGNALS_EVERY = 1 << 20
+    MOST_DIGITS = 18
+
+cdef object BOOL = np.dtype(np.bool_), INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
+
+
+cdef int mark(const code_t *codes, size_t n_codes, uint8_t *seen, size_t n_values) except -1:
+    cdef size_t start = 0, at
+    while start < n_codes:
+        for at in range(start, min(start + SIGNALS_EVERY, n_codes)):
+            if codes[at] < n_values:
+                seen[codes[at]] = True
+        start += SIGNALS_EVERY
+        PyErr_CheckSignals()
+    return 0
+
+
+def occurring(codes, size_t n_values):
+    array = np.zeros(n_values, BOOL)
+    cdef uint8_t *seen = <uint8_t *>view_array(array, BOOL)
+    cdef void *data = view_array(codes, codes.dtype)
+    if codes.itemsize == 1:
+        mark(<const uint8_t *>data, len(codes), seen, n_values)
+    elif codes.itemsize == 2:
+        mark(<const uint16_t *>data, len(codes), seen, n_values)
+    else:
+        mark(<const uint32_t *>view_array(codes.view(INT32), INT32), len(codes), seen, n_values)
+    return array
+
+
+cdef inline size_t find_slot(const int32_t *slots, size_t mask, const int64_t *distinct, int64_t value) noexcept:
+    """Slots hold a code plus one."""
+    cdef size_t at = ((<uint64_t>value ^ <uint64_t>value >> 32) * 0x9E3779B97F4A7C15ULL >> 32) & mask
+    while slots[at] and distinct[slots[at] - 1] != value:
+        at = (at + 1) & mask
+    return at
+
+
+def number_integers(array):
+    cdef const int64_t *values = <const int64_t *>view_array(array, INT64)
+    cdef size_t n_values = len(array), n_distinct = 0, mask = 0, at, slot, code
+    code_array, distinct_array = np.empty(n_values, INT32), np.empty(n_values, INT64)
+    cdef int32_t *codes = <int32_t *>view_array(code_array, INT32)
+    cdef int64_t *distinct = <int64_t *>view_array(distinct_array, INT64)
+    cdef int32_t *slots = NULL
+    for at in range(n_values):
+        if at % SIGNALS_EVERY == 0:
+            PyErr_CheckSignals()
+        if at and values[at] == values[at - 1]:
+            codes[at] = codes[at - 1]
+            continue
+        if 3 * n_distinct >= mask:
+            if n_distinct >> 30:
+                raise OverflowError("there are too many distinct values")
+            mask = 4 * mask + 3 if mask else 255
+            slot_array = np.zeros(mask + 1, INT32)
+            slots = <int32_t *>view_array(slot_array, INT32)
+            for code in range(n_distinct):
+                slots[find_slot(slots, mask, distinct, distinct[code])] = code + 1
+                if code % SIGNALS_EVERY == 0:
+                    PyErr_CheckSignals()
+        slot = find_slot(slots, mask, distinct, values[at])
+        if not slots[slot]:
+            distinct[n_distinct] = values[at]
+            n_distinct += 1
+            slots[slot] = n_distinct
+        codes[at] = slots[slot] - 1
+    return distinct_array[:n_distinct].copy(), code_array
+
+
+def group(key_array, value_array, size_t n_groups):
+    cdef const uint32_t *keys = <const uint32_t *>view_array(key_array, INT32)
+    cdef const int32_t *values = <const int32_t *>view_array(value_array, INT32)
+    cdef size_t n_values = min(len(key_array), len(value_array)), at
+    # Each group's cursor starts one place to the right of its offset and ends as the next offset.
+    offset_array = np.zeros(n_groups + 2, INT64)
+    cdef int64_t *offsets = <int64_t *>view_array(offset_array, INT64)
+    for at in range(n_values):
+        if keys[at] < n_groups and values[at] >= 0:
+            offsets[keys[at] + 2] += 1
+        if at % SIGNALS_EVERY == 0:
+            PyErr_CheckSignals()
+    for at in range(n_groups):
+        offsets[at + 2] += offsets[at + 1]
+    grouped_array = np.empty(offsets[n_groups + 1], INT32)
+    cdef int32_t *grouped = <int32_t *>view_array(grouped_array, INT32)
+    for at in range(n_values):
+        if keys[at] < n_groups and values[at] >= 0:
+            grouped[offsets[keys[at] + 1]] = values[at]
+            offsets[keys[at] + 1] += 1
+        if at % SIGNALS_EVERY == 0:
+            PyErr_CheckSignals()
+    return offset_array[: n_groups + 1], grouped_array
+
+
+def parse_integers(bytes text):
+    cdef const uint8_t *data = text  # ends in a zero byte
+    cdef size_t size = len(text), at = 0, start, n_values = 0, n_lines = 0
+    offset_array, value_array = np.empty(text.count(b"\n") + 2, INT64), np.empty(size // 2 + 1, INT64)
+    cdef int64_t *offsets = <int64_t *>view_array(offset_array, INT64)
+    cdef int64_t *values = <int64_t *>view_array(value_array, INT64)
+    cdef uint64_t value
+    cdef bint negative
+    offsets[0] = 0
+    while at < size:
+        if data[at] == b"\n":
+            n_lines += 1
+            offsets[n_lines] = n_values
+        elif data[at] != b" " and data[at] != b"\t":
+            negative = data[at] == b"-"
+            at += negative
+            start, value = at, 0
+            while <uint8_t>(data[at] - c"0") < 10:
+                value = 10 * value + data[at] - c"0"
+                at += 1
+            if at == start or at - start > MOST_DIGITS or at < size and data[at] not in b" \t\n":
+                raise ValueError(n_lines + 1)
+            values[n_values] = -value if negative else value
+            n_values += 1
+            if n_values % SIGNALS_EVERY == 0:
+                PyErr_CheckSignals()
+            continue
+        at += 1
+    if size and data[size - 1] != b"\n":
+        n_lines += 1
+        offsets[n_lines] = n_values
+    return offset_array[: n_lines + 1], value_array[:n_values]

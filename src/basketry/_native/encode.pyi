@@ -1,0 +1,15 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+def is_missing(value: object) -> bool: ...
+def flatten(baskets: Iterable[Any]) -> tuple[NDArray[np.int64], NDArray[Any], list[Any] | None, int]:
+    """Offsets, codes, labels (None where the codes are the integers themselves) and the missing baskets."""
+
+def number_objects(values: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct values as they first appear, and each value's position among them, -1 if it is missing."""
+
+def look_up(baskets: Iterable[Any], code_of: dict[Any, int]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """Offsets and codes of the items that `code_of` knows."""

@@ -1,0 +1,336 @@
+"""Python objects to integer codes."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
+from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+from basketry._native.core cimport view_array
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from basketry._native.core import MAX_BASKET_SIZE, MAX_ITEMS
+from basketry.errors import InputError
+
+cdef extern from *:
+    """
+    /* The value of a plain int from 0 to 2**30 - 1, or else something larger. */
+    static inline uint64_t small_value(PyObject *item) {
+        if (!PyLong_CheckExact(item)) return UINT64_MAX;
+    #if PY_VERSION_HEX >= 0x030C0000
+        PyLongObject *number = (PyLongObject *)item;
+        return PyUnstable_Long_IsCompact(number) ? (uint64_t)PyUnstable_Long_CompactValue(number) : UINT64_MAX;
+    #else
+        size_t n_digits = (size_t)Py_SIZE(item);
+        return n_digits > 1 ? UINT64_MAX : n_digits * ((PyLongObject *)item)->ob_digit[0];
+    #endif
+    }
+
+    static inline Py_hash_t hash_of(PyObject *item) {
+        Py_hash_t known = PyUnicode_CheckExact(item) ? ((PyASCIIObject *)item)->hash : -1;
+        return known != -1 ? known : PyObject_Hash(item);
+    }
+    """
+    uint64_t small_value(PyObject *item)
+    Py_hash_t hash_of(object item) except -1
+    bint PyList_CheckExact(PyObject *item)
+    bint PyTuple_CheckExact(PyObject *item)
+    void prefetch "__builtin_prefetch"(const void *address)
+
+ctypedef fused code_t:
+    uint8_t
+    uint16_t
+    uint32_t
+
+cdef enum:
+    MISSING = -1
+    SIGNALS_EVERY = 1 << 16
+    ROWS_AHEAD = 8
+    SMALL_INTEGERS = 1 << 30
+
+cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
+cdef dict CODE_TYPES = {1: np.dtype(np.uint8), 2: np.dtype(np.uint16), 4: np.dtype(np.uint32)}
+cdef tuple NUMPY_SCALARS = (np.integer, np.floating, np.bool_, np.str_, np.bytes_)
+cdef Py_ssize_t LONGEST = MAX_BASKET_SIZE, MOST_LABELS = MAX_ITEMS
+
+
+cpdef bint is_missing(value) except -1:
+    """None, an empty string, and whatever differs from itself, as NaN and NaT do."""
+    if isinstance(value, str):
+        return not value
+    if value is None:
+        return True
+    differs = value != value
+    return differs is True or differs is np.True_ or type(differs).__name__ == "NAType"
+
+
+ctypedef struct Slot:
+    Py_hash_t hash
+    PyObject *label
+    int32_t code
+
+
+@cython.final
+cdef class Numbering:
+    """Numbers labels as they first appear. Unlike a dict it boxes nothing, which makes it several times faster."""
+
+    cdef Slot *slots
+    cdef size_t mask
+    cdef list labels
+
+    def __cinit__(self):
+        self.labels = []
+        self.resize(64)
+
+    def __dealloc__(self):
+        PyMem_Free(self.slots)
+
+    cdef inline size_t home(self, Py_hash_t hash) noexcept:
+        return (<uint64_t>hash * 0x9E3779B97F4A7C15ULL >> 32) & self.mask
+
+    cdef int resize(self, size_t n_slots) except -1:
+        cdef Slot *old = self.slots
+        cdef Slot *fresh = <Slot *>PyMem_Calloc(n_slots, sizeof(Slot))
+        cdef size_t n_old = self.mask + 1 if old else 0, source, at
+        if not fresh:
+            raise MemoryError
+        self.slots, self.mask = fresh, n_slots - 1
+        for source in range(n_old):
+            if old[source].label:
+                at = self.home(old[source].hash)
+                while fresh[at].label:
+                    at = (at + 1) & self.mask
+                fresh[at] = old[source]
+        PyMem_Free(old)
+        return 0
+
+    cdef inline int32_t code(self, label) except -2:
+        cdef Py_hash_t hash = hash_of(label)
+        cdef size_t at = self.home(hash)
+        cdef Slot *slot = &self.slots[at]
+        while slot.label:
+            if slot.label == <PyObject *>label or (slot.hash == hash and PyObject_RichCompareBool(<object>slot.label, label, Py_EQ)):
+                return slot.code
+            at = (at + 1) & self.mask
+            slot = &self.slots[at]
+        return self.add(label, hash, slot)
+
+    cdef int32_t add(self, label, Py_hash_t hash, Slot *slot) except -2:
+        cdef Py_ssize_t code = len(self.labels)
+        if is_missing(label):
+            return MISSING
+        if code == MOST_LABELS:
+            raise InputError(f"There are over {MAX_ITEMS:,} distinct values, which is the limit.")
+        if isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
+            label = label.item()
+        self.labels.append(label)
+        slot[0] = Slot(hash, <PyObject *>label, code)
+        if 3 * <size_t>code > self.mask:
+            self.resize(2 * (self.mask + 1))
+        return code
+
+
+cdef object as_sequence(basket, Py_ssize_t position):
+    """A list or tuple of the basket's items, or None where the basket itself is missing."""
+    if isinstance(basket, (set, frozenset)):
+        return list(basket)
+    if isinstance(basket, np.ndarray) and basket.ndim and basket.dtype.kind not in "mM":
+        return basket.tolist()
+    if isinstance(basket, Mapping):
+        raise InputError(
+            f"Basket {position} is a mapping. For records of attributes pass ", {"layout": "table"},
+            "; for order lines pass ", {"basket": ..., "item": ...}, ".",
+        )
+    if not isinstance(basket, (str, bytes)):
+        try:
+            items = iter(basket)
+        except TypeError:
+            if is_missing(basket):
+                return None
+        else:
+            return [item for _, item in zip(range(LONGEST + 1), items)]
+    raise InputError(
+        f"Basket {position} is the {type(basket).__name__} {basket!r:.60}, not a collection of items. "
+        "Give a list of baskets, such as [['tea', 'jam'], ['tea']]."
+    )
+
+
+cdef inline Py_ssize_t copy_small(PyObject **items, Py_ssize_t size, code_t *out) noexcept:
+    """Copies integers for as long as they fit, and returns how many did."""
+    cdef uint64_t value, limit = SMALL_INTEGERS if code_t is uint32_t else 1 << (8 * sizeof(code_t))
+    cdef Py_ssize_t i
+    for i in range(size):
+        value = small_value(items[i])
+        if value >= limit:
+            return i
+        out[i] = <code_t>value
+    return size
+
+
+@cython.final
+cdef class Flattener:
+    """While all items are small integers, each is its own code. After that a Numbering gives the codes."""
+
+    cdef object offset_array, code_array
+    cdef int64_t *offsets
+    cdef void *codes
+    cdef Py_ssize_t n_rows, row_room, n_codes, code_room, width, n_missing, work
+    cdef Numbering numbering
+
+    cdef int reserve_rows(self, Py_ssize_t room) except -1:
+        grown = np.empty(room + 1, INT64)
+        grown[: self.n_rows + 1] = self.offset_array[: self.n_rows + 1] if self.n_rows else 0
+        self.offset_array, self.row_room = grown, room
+        self.offsets = <int64_t *>view_array(grown, INT64)
+        return 0
+
+    cdef int reserve_codes(self, Py_ssize_t room, Py_ssize_t width) except -1:
+        grown = np.empty(room, CODE_TYPES[width])
+        if self.n_codes:
+            grown[: self.n_codes] = self.code_array[: self.n_codes]
+        self.code_array, self.code_room, self.width = grown, room, width
+        self.codes = view_array(grown, grown.dtype)
+        return 0
+
+    cdef int start_numbering(self) except -1:
+        cdef Py_ssize_t at
+        self.numbering = Numbering()
+        self.reserve_codes(self.code_room, 4)
+        cdef uint32_t *codes = <uint32_t *>self.codes
+        for at in range(self.n_codes):
+            codes[at] = self.numbering.code(codes[at])
+            if at % SIGNALS_EVERY == 0:
+                PyErr_CheckSignals()
+        return 0
+
+    cdef int add_rest(self, basket, Py_ssize_t start, Py_ssize_t size) except -1:
+        cdef int32_t code
+        cdef uint64_t value
+        cdef Py_ssize_t i = start
+        # Hashing runs the user's code, which might shorten the list.
+        while i < size and i < PySequence_Fast_GET_SIZE(basket):
+            item = <object>PySequence_Fast_ITEMS(basket)[i]
+            if self.numbering is None:
+                value = small_value(<PyObject *>item)
+                if value < SMALL_INTEGERS:
+                    if value >> (8 * self.width):
+                        self.reserve_codes(self.code_room, 2 if value < 1 << 16 else 4)
+                    i += self.add_small(basket, i, min(size, PySequence_Fast_GET_SIZE(basket)))
+                    continue
+                if item is None or type(item) is float and item != item:
+                    i += 1
+                    continue
+                self.start_numbering()
+            try:
+                code = self.numbering.code(item)
+            except TypeError as error:
+                raise InputError(
+                    f"Basket {self.n_rows + self.n_missing} holds {item!r:.60}, which cannot be an item ({error}). "
+                    "Items are hashable values such as text, integers or tuples."
+                ) from None
+            if code != MISSING:
+                (<uint32_t *>self.codes)[self.n_codes] = code
+                self.n_codes += 1
+            i += 1
+        return 0
+
+    cdef inline Py_ssize_t add_small(self, basket, Py_ssize_t start, Py_ssize_t end) noexcept:
+        cdef PyObject **items = PySequence_Fast_ITEMS(basket) + start
+        cdef Py_ssize_t copied
+        if self.width == 1:
+            copied = copy_small(items, end - start, <uint8_t *>self.codes + self.n_codes)
+        elif self.width == 2:
+            copied = copy_small(items, end - start, <uint16_t *>self.codes + self.n_codes)
+        else:
+            copied = copy_small(items, end - start, <uint32_t *>self.codes + self.n_codes)
+        self.n_codes += copied
+        return copied
+
+    cdef inline int add(self, basket) except -1:
+        if type(basket) is not list and type(basket) is not tuple:
+            basket = as_sequence(basket, self.n_rows + self.n_missing)
+            if basket is None:
+                self.n_missing += 1
+                return 0
+        cdef Py_ssize_t size = PySequence_Fast_GET_SIZE(basket), done = 0
+        if size > LONGEST:
+            raise InputError(f"Basket {self.n_rows + self.n_missing} has over {LONGEST:,} items, which is the limit.")
+        if self.n_rows == self.row_room:
+            self.reserve_rows(2 * self.n_rows + 64)
+        if self.n_codes + size > self.code_room:
+            self.reserve_codes(2 * (self.n_codes + size), self.width)
+        if self.numbering is None:
+            done = self.add_small(basket, 0, min(size, PySequence_Fast_GET_SIZE(basket)))
+        if done < size:
+            self.add_rest(basket, done, size)
+        self.n_rows += 1
+        self.offsets[self.n_rows] = self.n_codes
+        self.work += size + 1
+        if self.work > SIGNALS_EVERY:
+            self.work = 0
+            PyErr_CheckSignals()
+        return 0
+
+    cdef int add_all(self, baskets) except -1:
+        """Sizes the arrays first, and fetches each basket's items before they are needed."""
+        cdef Py_ssize_t n_rows = PySequence_Fast_GET_SIZE(baskets), total = 0, row
+        cdef PyObject *ahead
+        for row in range(n_rows):
+            ahead = PySequence_Fast_ITEMS(baskets)[row]
+            if PyList_CheckExact(ahead) or PyTuple_CheckExact(ahead):
+                total += min(PySequence_Fast_GET_SIZE(<object>ahead), LONGEST)
+        self.reserve_rows(n_rows)
+        self.reserve_codes(total, 1)
+        row = 0
+        while row < PySequence_Fast_GET_SIZE(baskets):
+            if row + ROWS_AHEAD < PySequence_Fast_GET_SIZE(baskets):
+                ahead = PySequence_Fast_ITEMS(baskets)[row + ROWS_AHEAD]
+                if PyList_CheckExact(ahead):
+                    prefetch(PySequence_Fast_ITEMS(<object>ahead))
+            self.add(<object>PySequence_Fast_ITEMS(baskets)[row])
+            row += 1
+        return 0
+
+
+def flatten(baskets):
+    cdef Flattener flat = Flattener()
+    if type(baskets) is list or type(baskets) is tuple:
+        flat.add_all(baskets)
+    else:
+        flat.reserve_rows(64)
+        flat.reserve_codes(64, 1)
+        for basket in baskets:
+            flat.add(basket)
+    labels = None if flat.numbering is None else flat.numbering.labels
+    return flat.offset_array[: flat.n_rows + 1], flat.code_array[: flat.n_codes], labels, flat.n_missing
+
+
+def number_objects(values):
+    cdef list cells = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    cdef Numbering numbering = Numbering()
+    array = np.empty(len(cells), INT32)
+    cdef int32_t *codes = <int32_t *>view_array(array, INT32)
+    cdef Py_ssize_t at
+    for at in range(len(cells)):
+        codes[at] = numbering.code(cells[at])
+        if at % SIGNALS_EVERY == 0:
+            PyErr_CheckSignals()
+    return numbering.labels, array
+
+
+def look_up(baskets, dict code_of):
+    cdef list offsets = [0], codes = []
+    for basket in baskets:
+        if type(basket) is not list and type(basket) is not tuple:
+            basket = as_sequence(basket, len(offsets) - 1) or ()
+        for item in basket:
+            code = code_of.get(item)
+            if code is not None:
+                codes.append(code)
+        offsets.append(len(codes))
+        PyErr_CheckSignals()
+    return np.array(offsets, INT64), np.array(codes, CODE_TYPES[4])

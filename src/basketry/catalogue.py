@@ -1,0 +1,141 @@
+"""The items of a data set: their labels and, for a table, the columns and bins that they come from."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry._native.encode import look_up
+from basketry.errors import InputError
+
+
+class Catalogue:
+    """An item's code is its position in `labels`. Immutable.
+
+    `columns` has each item's source column, or is None unless the data was a table. `integers` has the labels
+    as an array where they arrived as one, which spares making a Python object for each.
+    """
+
+    def __init__(
+        self,
+        labels: Sequence[Any] | NDArray[Any],
+        columns: Iterable[Any] | None = None,
+        bins: Mapping[Any, Sequence[float]] | None = None,
+    ) -> None:
+        self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
+        self.integers = labels if isinstance(labels, np.ndarray) and labels.dtype == np.int64 else None
+        self.columns = None if columns is None else tuple(columns)
+        self.bins = MappingProxyType({name: tuple(edges) for name, edges in (bins or {}).items()})
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Catalogue):
+            return NotImplemented
+        return (self.labels, self.columns, self.bins) == (other.labels, other.columns, other.bins)
+
+    def __hash__(self) -> int:
+        return hash(self.labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Catalogue, (self._labels, self.columns, dict(self.bins))
+
+    @cached_property
+    def labels(self) -> tuple[Any, ...]:
+        return tuple(self._labels.tolist()) if isinstance(self._labels, np.ndarray) else self._labels
+
+    @cached_property
+    def code_of(self) -> dict[Any, int]:
+        return dict(zip(self.labels, range(len(self)), strict=True))
+
+    @cached_property
+    def column_codes(self) -> dict[Any, list[int]]:
+        """The codes of each source column's items."""
+        found: dict[Any, list[int]] = {}
+        for code, column in enumerate(self.columns or ()):
+            found.setdefault(column, []).append(code)
+        return found
+
+    def codes(self, labels: Any) -> list[int]:
+        """The distinct codes of some labels, in the order given. A bare label is one label, and None is none."""
+        return list(dict.fromkeys(self._code(label, ()) for label in self._several(labels)))
+
+    def side_codes(self, labels_or_columns: Any) -> list[int]:
+        """As `codes`, but the name of a table's column stands for all its items."""
+        from basketry.input.names import match_name
+
+        codes: list[int] = []
+        for name in self._several(labels_or_columns):
+            column = None if self._has(name) else match_name(name, self.column_codes)
+            codes += [self._code(name, self.column_codes)] if column is None else self.column_codes[column]
+        return list(dict.fromkeys(codes))
+
+    def encode(self, baskets: Any) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+        """Offsets and codes of new baskets, one row for each. Unknown items are left out and repeats are not.
+
+        Takes what `Transactions` takes without options and, for a table, dicts or a frame of raw values.
+        """
+        if isinstance(baskets, list | tuple) and not (baskets and isinstance(baskets[0], Mapping)):
+            try:
+                return look_up(baskets, self.code_of)
+            except TypeError as error:
+                raise InputError(f"A basket holds something that cannot be an item ({error}).") from None
+        from basketry.input.new_rows import encode_new
+
+        return encode_new(self, baskets)
+
+    def encode_rows(self, rows: Any) -> tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.bool_]]:
+        """As `encode` for a table's raw rows, and which of `column_codes` each row gave a value for."""
+        from basketry.input.new_rows import encode_table_rows
+
+        return encode_table_rows(self, rows)
+
+    def with_labels(self, labels: Iterable[Any]) -> "Catalogue":
+        return Catalogue(tuple(labels), self.columns, self.bins)
+
+    def to_state(self) -> dict[str, Any]:
+        """What `from_state` needs, as data that JSON can hold."""
+        from basketry.input.label_state import to_json
+
+        return {
+            "labels": [to_json(label) for label in self.labels],
+            "columns": None if self.columns is None else [to_json(column) for column in self.columns],
+            "bins": [[to_json(name), [to_json(edge) for edge in edges]] for name, edges in self.bins.items()],
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "Catalogue":
+        from basketry.input.label_state import from_json
+
+        if state["columns"] is not None and len(state["columns"]) != len(state["labels"]):
+            raise ValueError("the catalogue's columns do not match its labels")
+        return cls(
+            [from_json(label) for label in state["labels"]],
+            None if state["columns"] is None else map(from_json, state["columns"]),
+            {from_json(name): [from_json(edge) for edge in edges] for name, edges in state["bins"]},
+        )
+
+    def _has(self, label: Any) -> bool:
+        try:
+            return isinstance(label, Hashable) and label in self.code_of
+        except TypeError:
+            return False
+
+    def _several(self, labels: Any) -> Iterable[Any]:
+        if labels is None:
+            return ()
+        if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+            return (labels,)
+        return (labels,) if isinstance(labels, tuple | frozenset) and labels and self._has(labels) else labels
+
+    def _code(self, label: Any, columns: Iterable[Any]) -> int:
+        if self._has(label):
+            return self.code_of[label]
+        from basketry.input.names import suggest
+
+        noun = "item or column" if columns else "item"
+        raise InputError(f"There is no {noun} {label!r}.{suggest(label, [*columns, *self.labels])}")

@@ -1,0 +1,195 @@
+"""Baskets ready for mining, from data in memory or from a file."""
+
+import os
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from basketry._native.core import Baskets, Context
+from basketry.catalogue import Catalogue
+from basketry.errors import InputError
+from basketry.input.rows import Rows, take_rows
+
+_BASKETS_PER_STEP = 4096
+
+
+class Transactions:
+    """Immutable baskets of items.
+
+    `data` is a list of baskets, a data frame, an Arrow table, a NumPy array or a SciPy sparse matrix.
+
+    | `layout` | Shape | Options |
+    |---|---|---|
+    | "baskets" | one basket per list, list-column cell or row | `item` names a list column |
+    | "long" | one row per item; implied by `basket` | `basket`, `item`, `quantity`, `label` |
+    | "onehot" | one column per item | `columns`, `exclude` |
+    | "table" | each cell becomes `column=value` | `columns`, `exclude`, `bins`, `decimal` |
+
+    `fold_case=True` merges labels that differ only in letter case.
+    """
+
+    __slots__ = ("_catalogue", "_dropped", "_encoded")
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        layout: str | None = None,
+        basket: Any = None,
+        item: Any = None,
+        quantity: Any = None,
+        label: Any = None,
+        columns: Any = None,
+        exclude: Any = None,
+        bins: Any = None,
+        decimal: str | None = None,
+        fold_case: bool = False,
+    ) -> None:
+        options = (layout, basket, item, quantity, label, columns, exclude, bins, decimal)
+        if type(data) in (list, tuple) and not fold_case and all(option is None for option in options):
+            self._fill(Rows.from_lists(data))
+        else:
+            from basketry.input.layouts import Layout
+            from basketry.input.sources import rows_of
+
+            self._fill(rows_of(data, Layout(*options, fold_case)))
+
+    def _fill(self, rows: Rows) -> None:
+        labels, item_of_code = rows.order_items()
+        columns = map(rows.columns.get, labels) if rows.columns else None
+        self._catalogue = Catalogue(labels, columns, rows.bins)
+        self._encoded = Baskets(Context(), rows.offsets, rows.codes, len(labels), item_of_code)
+        self._dropped = rows.dropped
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> "Transactions":
+        made = cls.__new__(cls)
+        made._fill(rows)
+        return made
+
+    @classmethod
+    def from_encoded(
+        cls, encoded: Baskets, catalogue: Catalogue, dropped: Mapping[str, int] | None = None
+    ) -> "Transactions":
+        made = cls.__new__(cls)
+        made._encoded, made._catalogue, made._dropped = encoded, catalogue, dict(dropped or {})
+        return made
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._catalogue
+
+    @property
+    def encoded(self) -> Baskets:
+        """The baskets as codes of the catalogue."""
+        return self._encoded
+
+    @property
+    def items(self) -> tuple[Any, ...]:
+        """The labels: sorted where they can be compared, else in order of first appearance."""
+        return self._catalogue.labels
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """How much was left out, by reason."""
+        return dict(self._dropped)
+
+    @property
+    def bins(self) -> dict[Any, list[float]]:
+        """The edges of each binned column, in the form that `bins=` takes."""
+        return {name: list(edges) for name, edges in self._catalogue.bins.items()}
+
+    def item_counts(self, top: int | None = None) -> dict[Any, int]:
+        """The number of baskets that hold each item, or each of the `top` commonest, commonest first."""
+        counts = self._encoded.item_counts().astype(np.int64)
+        return {
+            self.items[code]: int(counts[code]) for code in np.argsort(-counts, kind="stable")[:top].tolist()
+        }
+
+    def size_counts(self) -> dict[int, int]:
+        """The number of baskets of each size that occurs, smallest first."""
+        counts = np.bincount(np.diff(self._encoded.lists()[0]))
+        return {size: int(counts[size]) for size in counts.nonzero()[0].tolist()}
+
+    def __len__(self) -> int:
+        return len(self._encoded)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        offsets, codes = self._encoded.lists()
+        label_of = self.items.__getitem__
+        for first in range(0, len(self), _BASKETS_PER_STEP):
+            bounds = offsets[first : first + _BASKETS_PER_STEP + 1]
+            step = codes[bounds[0] : bounds[-1]].tolist()
+            for start, end in pairwise((bounds - bounds[0]).tolist()):
+                yield tuple(map(label_of, sorted(step[start:end])))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transactions.from_encoded, (self._encoded, self._catalogue, self._dropped)
+
+    def __repr__(self) -> str:
+        lines = [f"Transactions: {len(self):,} baskets, {len(self._catalogue):,} items"]
+        if len(self._catalogue):
+            sizes = np.diff(self._encoded.lists()[0])
+            commonest = (f"{label!r:.60} ({count:,})" for label, count in self.item_counts(5).items())
+            lines.append(f"  basket size: {sizes.min():,} to {sizes.max():,}, mean {sizes.mean():.1f}")
+            lines.append(f"  commonest: {', '.join(commonest)}")
+        if self._dropped:
+            lines.append(f"  left out: {', '.join(f'{n:,} {reason}' for reason, n in self._dropped.items())}")
+        return "\n".join(lines)
+
+
+def read(
+    path: Any,
+    *,
+    sep: str | None = None,
+    encoding: str | None = None,
+    header: bool | int | None = None,
+    sheet: str | int | None = None,
+    format: str | None = None,
+    **layout: Any,
+) -> Transactions:
+    """Reads CSV, TSV, Parquet, JSON Lines, xlsx, FIMI or ARFF, compressed or not.
+
+    `path` may be an open file, or "-" for standard input. `layout` holds the options of `Transactions`.
+    `header` is True, False or the number of the line that names the columns. `format` overrides the extension.
+    """
+    from basketry.input.files import File
+    from basketry.input.layouts import Layout
+    from basketry.input.sources import rows_of
+
+    return Transactions.from_rows(rows_of(File(path, sep, encoding, header, sheet, format), Layout(**layout)))
+
+
+def as_transactions(data: Any) -> Transactions:
+    """What every miner does with its `data`."""
+    if isinstance(data, Transactions):
+        return data
+    return read(data) if isinstance(data, str | os.PathLike) else Transactions(data)
+
+
+def split_groups(data: Any, by: Any, **options: Any) -> Iterator[tuple[Any, Transactions]]:
+    """The key and baskets of each group of a frame or file, by ascending key. All share one catalogue.
+
+    `by` is a column, or a list of them, which makes the keys tuples. `options` are those of `read`.
+    """
+    from basketry.input.sources import grouped_rows
+
+    if isinstance(data, Transactions):
+        raise InputError(
+            {"by": ...}, " needs the frame or file itself, since Transactions keep no other columns."
+        )
+    rows, groups = grouped_rows(data, by, options)
+    whole = Transactions.from_rows(rows)
+    offsets, codes = whole.encoded.lists()
+    context, catalogue = Context(), whole.catalogue
+    return (
+        (
+            key,
+            Transactions.from_encoded(
+                Baskets(context, *take_rows(offsets, codes, members), len(catalogue)), catalogue
+            ),
+        )
+        for key, members in groups
+    )
