@@ -1,0 +1,1 @@
+"""Benchmarks of basketry against its peers. Run `python -m bench --help`."""
