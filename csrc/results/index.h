@@ -1,0 +1,50 @@
+/* Finds the row of a table that holds a given itemset. Read-only once built, so all workers share one. */
+#ifndef BK_RESULTS_INDEX_H
+#define BK_RESULTS_INDEX_H
+
+#include "data/lists.h"
+
+#define BK_NO_ROW UINT32_MAX
+
+/* An itemset's hash is the sum of its items' keys, so a subset's hash is one subtraction away. */
+static inline uint64_t bk_item_key(uint32_t item, uint32_t seed) {
+    uint64_t key = (((uint64_t)seed << 32 | item) + 1) * 0x9E3779B97F4A7C15u;
+    key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9u;
+    key = (key ^ key >> 27) * 0x94D049BB133111EBu;
+    return key ^ key >> 31;
+}
+
+static inline uint64_t bk_hash_items(const uint32_t *items, uint32_t n_items) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < n_items; i++) hash += bk_item_key(items[i], 0);
+    return hash;
+}
+
+typedef struct bk_index {
+    bk_lists rows;
+    _Atomic uint64_t *slots; /* the low half of a hash above its row number plus one; 0 is empty */
+    uint64_t last_slot;
+    uint32_t shift;
+} bk_index;
+
+/* Fails the job unless row numbers fit 32 bits. */
+bool bk_check_row_count(bk_context *context, uint64_t n_rows);
+
+/* Codes ascend within each row, and the lists outlive the index. Calling thread only. */
+bool bk_index_build(bk_context *context, const bk_lists *rows, bk_index *out);
+void bk_index_free(bk_context *context, bk_index *index);
+
+/* The first row equal to the ascending `items`, whose bk_hash_items is `hash`, or else BK_NO_ROW. */
+uint32_t bk_index_find(const bk_index *index, uint64_t hash, const uint32_t *items, uint32_t n_items);
+
+/* Sets `found[i]` to the row that equals row `row` without its item i, or BK_NO_ROW. */
+void bk_index_find_subsets(const bk_index *index, uint64_t row, uint32_t *found);
+
+/* The first row that equals row `row`. */
+uint32_t bk_index_first_equal(const bk_index *index, uint64_t row);
+
+static inline void bk_index_prefetch(const bk_index *index, uint64_t hash) {
+    __builtin_prefetch((const void *)&index->slots[hash >> index->shift]);
+}
+
+#endif
