@@ -8,8 +8,10 @@ import click
 
 from bench import records, suites, tables
 from bench.case import Case
-from bench.datasets import SCRATCH
+from bench.datasets import ROOT, SCRATCH
 from bench.runner import CaseRun
+
+RESULTS_MARK = "<!-- `make bench-report` writes everything below this line. -->\n"
 
 suite_names = click.argument("chosen", metavar="[SUITE]...", nargs=-1, type=click.Choice(suites.names()))
 case_patterns = click.option(
@@ -70,7 +72,7 @@ def run(
                 click.secho(f"\n{suite}: {suites.description(suite).partition(chr(10))[0]}", bold=True)
             record = saved.get(case.key)
             if not (resume and record and len(record.ours.seconds) >= repeats):
-                reuse = record.peers if ours_only and record else None
+                reuse = record.peers if ours_only and record and not case.own_peers else None
                 record = CaseRun(suite, case, reuse).run(repeats)
                 # Saved figures always come from alternating runs, so a tuning run leaves them alone.
                 if reuse is None and not record.ours.problem:
@@ -83,6 +85,31 @@ def run(
             if row := tables.mean_cells(members):
                 click.secho(tables.line(group, row), bold=True)
     sys.exit(failed)
+
+
+@main.command()
+@results_folder
+@click.option(
+    "--page", type=Path, default=ROOT / "docs" / "benchmarks.md", help="Page that holds the tables."
+)
+@click.option("--chart", type=Path, default=ROOT / "docs" / "speed.svg", help="Chart of the core suite.")
+def render(results: Path, page: Path, chart: Path) -> None:
+    """Write saved results into the manual."""
+    measured = [suite for suite in suites.names() if records.load(results, suite)]
+    if not measured:
+        raise click.ClickException(f"{results} holds no results; run the benchmarks first")
+    method = page.read_text(encoding="utf-8").partition(RESULTS_MARK)[0] if page.exists() else ""
+    sections = [
+        f"### {suite}\n\n{suites.description(suite).strip()}\n\n"
+        f"`make bench ARGS={suite}` on {records.measured_on(results, suite)}.\n\n"
+        + tables.markdown(list(records.load(results, suite).values()))
+        for suite in measured
+    ]
+    page.write_text("\n".join([method + RESULTS_MARK, *sections]), encoding="utf-8")
+    if "core" in measured:
+        from bench.chart import draw
+
+        draw(list(records.load(results, "core").values()), chart)
 
 
 main(prog_name="python -m bench")

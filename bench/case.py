@@ -46,6 +46,7 @@ class Case:
     target: Target = field(default_factory=Target)
     expected: Any = None  # Without it, our answer must equal a peer's.
     same_answer: bool = True  # False where the peer does a different job on purpose.
+    own_peers: bool = False  # The peers are basketry too, so their saved timings go stale.
     metric: Literal["seconds", "bytes"] = "seconds"
     time_limit: float = 30
 

@@ -28,4 +28,5 @@ def cases() -> Iterator[Case]:
             Target(cost=1.5),
             every.expected,
             same_answer=False,
+            own_peers=True,
         )

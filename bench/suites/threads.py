@@ -1,0 +1,49 @@
+"""Two threads against one, from Python lists. The target applies where one thread takes over 0.2 s.
+
+The `long` cases have lower minimum counts than the core ones, to keep the search above that time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from bench import miners
+from bench.case import Case, Target
+from bench.core_cases import core_cases
+from bench.datasets import Baskets, Unavailable, fimi
+
+LONG_SEARCHES = [
+    ("count", "supermarket", 35),
+    ("count", "chess", 400),
+    ("count", "accidents10k", 400),
+    ("closed", "chess", 1000),
+    ("maximal", "chess", 800),
+    ("maximal", "supermarket", 80),
+]
+
+
+def load_on_two_cpus(job: miners.Job) -> Baskets:
+    from basketry._native.core import default_threads
+
+    if default_threads() < 2:
+        raise Unavailable("one CPU")
+    return job.load()
+
+
+def scaling(group: str, data: str, job: miners.Job) -> Case:
+    return Case(
+        group,
+        f"{job.task} {data} {job.min_count}",
+        miners.ours(replace(job, load=partial(load_on_two_cpus, job)), options={"threads": 2}),
+        [miners.ours(job, "one thread", {"threads": 1})],
+        Target(ratio=1.8, from_seconds=0.2),
+        own_peers=True,
+    )
+
+
+def cases() -> Iterator[Case]:
+    for core in core_cases("count", "frequent", "closed", "maximal", "rules_single"):
+        if core.data in ("supermarket", "chess", "connect", "retail"):
+            yield scaling("core", core.data, core.job)
+    for task, data, min_count in LONG_SEARCHES:
+        yield scaling("long", data, miners.Job(task, min_count, partial(fimi, data)))
