@@ -29,9 +29,7 @@ def run_weka(path: Path, *options: object) -> bytes:
 def all_weka_rules(default_output: bytes) -> int:
     """Asks again, untimed, for every rule at the support where the default run stopped."""
     support = re.findall(rb"Minimum support: ([\d.]+)", default_output)[0].decode()
-    return run_weka(data_file("arff/supermarket.arff"), "-N", 1000, "-M", support, "-U", support).count(
-        b"==>"
-    )
+    return run_weka(data_file("arff/supermarket.arff"), "-N", 1000, "-M", support).count(b"==>")
 
 
 def cases() -> Iterator[Case]:
