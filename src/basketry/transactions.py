@@ -22,7 +22,7 @@ class Transactions:
 
     | `layout` | Shape | Options |
     |---|---|---|
-    | "baskets" | one basket per list, list-column cell or row | `item` names a list column |
+    | "baskets" | one basket per list, list-column cell or row | `item` names a list column; `item_sep` splits text |
     | "long" | one row per item; implied by `basket` | `basket`, `item`, `quantity`, `label` |
     | "onehot" | one column per item | `columns`, `exclude` |
     | "table" | each cell becomes `column=value` | `columns`, `exclude`, `bins`, `decimal` |
@@ -44,14 +44,15 @@ class Transactions:
         columns: Any = None,
         exclude: Any = None,
         bins: Any = None,
+        item_sep: str | None = None,
         decimal: str | None = None,
         fold_case: bool = False,
     ) -> None:
-        options = (layout, basket, item, quantity, label, columns, exclude, bins, decimal)
+        options = (layout, basket, item, quantity, label, columns, exclude, bins, item_sep, decimal)
         if type(data) in (list, tuple) and not fold_case and all(option is None for option in options):
             self._fill(Rows.from_lists(data))
         else:
-            from basketry.input.layouts import Layout
+            from basketry.input.options import Layout
             from basketry.input.sources import rows_of
 
             self._fill(rows_of(data, Layout(*options, fold_case)))
@@ -155,18 +156,26 @@ def read(
     `path` may be an open file, or "-" for standard input. `layout` holds the options of `Transactions`.
     `header` is True, False or the number of the line that names the columns. `format` overrides the extension.
     """
-    from basketry.input.files import File
-    from basketry.input.layouts import Layout
-    from basketry.input.sources import rows_of
+    from basketry.input.sources import is_path, rows_of, split_options
 
-    return Transactions.from_rows(rows_of(File(path, sep, encoding, header, sheet, format), Layout(**layout)))
+    if not is_path(path):
+        raise InputError(
+            f"read takes a path, not a {type(path).__name__}. For data in memory, call Transactions."
+        )
+    options = {"sep": sep, "encoding": encoding, "header": header, "sheet": sheet, "format": format}
+    return Transactions.from_rows(rows_of(*split_options(path, options | layout)))
 
 
-def as_transactions(data: Any) -> Transactions:
-    """What every miner does with its `data`."""
+def as_transactions(data: Any, **options: Any) -> Transactions:
+    """What every miner does with its `data`. `options` are those of `read`."""
     if isinstance(data, Transactions):
+        if options:
+            raise InputError(
+                dict.fromkeys(options, ...), " cannot apply to Transactions, which are already read."
+            )
         return data
-    return read(data) if isinstance(data, str | os.PathLike) else Transactions(data)
+    is_file = isinstance(data, str | os.PathLike) or hasattr(data, "readline")
+    return read(data, **options) if is_file else Transactions(data, **options)
 
 
 def split_groups(data: Any, by: Any, **options: Any) -> Iterator[tuple[Any, Transactions]]:

@@ -5,8 +5,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 def is_missing(value: object) -> bool: ...
-def flatten(baskets: Iterable[Any]) -> tuple[NDArray[np.int64], NDArray[Any], list[Any] | None, int]:
-    """Offsets, codes, labels (None where the codes are the integers themselves) and the missing baskets."""
+def flatten(
+    baskets: Iterable[Any], keep_missing: bool = False
+) -> tuple[NDArray[np.int64], NDArray[Any], list[Any] | None, int]:
+    """Offsets, codes, labels (None where the codes are the integers themselves) and the missing baskets.
+
+    With `keep_missing`, a missing item keeps its place and has the code -1 when viewed as int32.
+    """
 
 def number_objects(values: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct values as they first appear, and each value's position among them, -1 if it is missing."""

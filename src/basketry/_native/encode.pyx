@@ -180,6 +180,7 @@ cdef class Flattener:
     cdef void *codes
     cdef Py_ssize_t n_rows, row_room, n_codes, code_room, width, n_missing, work
     cdef Numbering numbering
+    cdef bint keeps_missing
 
     cdef int reserve_rows(self, Py_ssize_t room) except -1:
         grown = np.empty(room + 1, INT64)
@@ -232,7 +233,7 @@ cdef class Flattener:
                     f"Basket {self.n_rows + self.n_missing} holds {item!r:.60}, which cannot be an item ({error}). "
                     "Items are hashable values such as text, integers or tuples."
                 ) from None
-            if code != MISSING:
+            if code != MISSING or self.keeps_missing:
                 (<uint32_t *>self.codes)[self.n_codes] = code
                 self.n_codes += 1
             i += 1
@@ -284,7 +285,7 @@ cdef class Flattener:
             if PyList_CheckExact(ahead) or PyTuple_CheckExact(ahead):
                 total += min(PySequence_Fast_GET_SIZE(<object>ahead), LONGEST)
         self.reserve_rows(n_rows)
-        self.reserve_codes(total, 1)
+        self.reserve_codes(total, self.width)
         row = 0
         while row < PySequence_Fast_GET_SIZE(baskets):
             if row + ROWS_AHEAD < PySequence_Fast_GET_SIZE(baskets):
@@ -296,13 +297,16 @@ cdef class Flattener:
         return 0
 
 
-def flatten(baskets):
+def flatten(baskets, keep_missing=False):
     cdef Flattener flat = Flattener()
+    if keep_missing:
+        flat.keeps_missing, flat.numbering = True, Numbering()
+    flat.width = 4 if keep_missing else 1
     if type(baskets) is list or type(baskets) is tuple:
         flat.add_all(baskets)
     else:
         flat.reserve_rows(64)
-        flat.reserve_codes(64, 1)
+        flat.reserve_codes(64, flat.width)
         for basket in baskets:
             flat.add(basket)
     labels = None if flat.numbering is None else flat.numbering.labels

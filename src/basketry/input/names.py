@@ -1,7 +1,7 @@
 """Matching the names that users type to columns and labels."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 # difflib takes some microseconds for each candidate.
@@ -14,6 +14,13 @@ def clean(text: str) -> str:
 
 def fold(name: Any) -> str:
     return clean(str(name)).casefold()
+
+
+def several(names: Any) -> list[Any]:
+    """None is no name, and a bare name is one."""
+    if names is None:
+        return []
+    return [names] if isinstance(names, str | bytes) or not isinstance(names, Iterable) else list(names)
 
 
 def match_name(name: Any, names: Collection[Any]) -> Any:

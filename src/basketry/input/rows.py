@@ -41,6 +41,12 @@ class Rows:
         values, codes = code_integers(codes) if labels is None else (labels, codes)
         return cls(offsets, codes, values, {"missing baskets": n_missing})
 
+    def filled_cells(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+        """The code, row and position in its row of each cell whose code is not negative."""
+        kept = np.flatnonzero(self.codes >= 0)
+        rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(kept.searchsorted(self.offsets)))
+        return self.codes[kept], rows, (kept - self.offsets[rows]).astype(np.int32)
+
     def order_items(self) -> tuple[Values, NDArray[np.uint32]]:
         """The values that occur, sorted where they can be, and the position among them of each code."""
         used = arrays.occurring(self.codes, len(self.values)).nonzero()[0]
@@ -60,14 +66,22 @@ class Rows:
         return labels, item_of_code
 
 
-def code_integers(integers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Values and codes for an array of integers. Small ones are their own codes."""
-    most = int(integers.max()) if len(integers) else 0
-    is_small = most < min(len(integers) + _SPARE_SLOTS, 2**31)
-    if is_small and (integers.dtype.kind == "u" or not len(integers) or integers.min() >= 0):
-        narrow = integers.dtype if integers.itemsize <= 4 else np.min_scalar_type(most)
-        return np.arange(most + 1), np.ascontiguousarray(integers, narrow)
-    distinct, codes = arrays.number_integers(np.ascontiguousarray(integers, np.int64))
+def as_list(values: Values) -> list[Any]:
+    return values.tolist() if isinstance(values, np.ndarray) else values
+
+
+def code_integers(*parts: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Values and codes for the integers of some arrays, end to end. Small ones are their own codes."""
+    parts = tuple(part for part in parts if len(part))
+    if not parts:
+        return np.empty(0, np.int64), np.empty(0, np.uint8)
+    most = max(int(part.max()) for part in parts)
+    is_small = most < min(sum(map(len, parts)) + _SPARE_SLOTS, 2**31)
+    if is_small and all(part.dtype.kind == "u" or part.min() >= 0 for part in parts):
+        if len(parts) == 1 and parts[0].itemsize <= 4:
+            return np.arange(most + 1), np.ascontiguousarray(parts[0])
+        return np.arange(most + 1), np.concatenate(parts, dtype=np.min_scalar_type(most), casting="unsafe")
+    distinct, codes = arrays.number_integers(np.concatenate(parts, dtype=np.int64, casting="unsafe"))
     return distinct.view(np.uint64) if most >= 2**63 else distinct, codes
 
 

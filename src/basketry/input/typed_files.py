@@ -1,0 +1,97 @@
+"""Files that a library parses: Parquet, JSON Lines and spreadsheets."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from basketry.errors import InputError
+from basketry.extras import require
+from basketry.input.files import File
+from basketry.input.grid import Grid
+from basketry.input.names import fold, match_name, show
+from basketry.input.rows import Rows
+from basketry.input.table import ObjectTable, Table
+
+
+def read_parquet(file: File, wanted: list[Any]) -> Table:
+    """All columns, or only the wanted ones if they are all there."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    from basketry.input.arrow import ArrowTable
+
+    try:
+        stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
+        names = [name for name in stored.schema_arrow.names if not name.startswith("__index_level_")]
+        if wanted and {*map(fold, wanted)} <= {*map(fold, names)}:
+            names = [name for name in names if fold(name) in map(fold, wanted)]
+        cells = stored.read(columns=names)
+        cells.validate(full=True)
+        return ArrowTable.from_data(cells)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None
+
+
+def _json_values(file: File) -> Iterator[Any]:
+    text, decoder = file.text, json.JSONDecoder()
+    skip_space = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
+    at = skip_space(text).end()
+    while at < len(text):
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            line = getattr(error, "lineno", None) or text.count("\n", 0, at) + 1
+            raise InputError(
+                f"Line {line:,} of {file.name} is not JSON: {getattr(error, 'msg', error)}."
+            ) from None
+        yield value
+        at = skip_space(text, at).end()
+
+
+def read_json(file: File) -> Table | Rows:
+    """Each value is a basket or a record. One array of them all is read alike."""
+    values = list(_json_values(file))
+    if (
+        len(values) == 1
+        and isinstance(values[0], list)
+        and values[0]
+        and isinstance(values[0][0], list | dict)
+    ):
+        values = values[0]
+    if any(isinstance(value, dict) for value in values):
+        return ObjectTable.from_records(values)
+    return Rows.from_lists(values)
+
+
+def read_sheet(file: File) -> Grid:
+    fastexcel = require("fastexcel", "excel")
+    try:
+        book = fastexcel.read_excel(file.data)
+        sheet = book.load_sheet(_choose_sheet(file, book), header_row=None, skip_rows=0, dtypes="string")
+        columns = [column.to_pylist() for column in sheet.to_arrow().columns]
+    except fastexcel.FastExcelError as error:
+        raise InputError(
+            f"{file.name} cannot be read as a spreadsheet: {str(error).splitlines()[0]}"
+        ) from None
+    return Grid(file, zip(*columns, strict=True), range(1, len(columns[0]) + 1 if columns else 1))
+
+
+def _choose_sheet(file: File, book: Any) -> str:
+    names = book.sheet_names
+    if file.sheet is None:
+        filled = [
+            name
+            for name in names
+            if len(names) == 1 or book.load_sheet(name, header_row=None, n_rows=1).width
+        ]
+        if len(filled) > 1:
+            raise InputError(
+                f"{file.name} has the sheets {show(filled)}. Choose one, as in ", {"sheet": filled[0]}, "."
+            )
+        return (filled or names or [""])[0]
+    found = None if isinstance(file.sheet, int) else match_name(file.sheet, names)
+    if found is None and str(file.sheet).isdecimal() and int(file.sheet) < len(names):
+        found = names[int(file.sheet)]
+    if found is None:
+        raise InputError(f"{file.name} has no sheet {file.sheet!r}. Its sheets are {show(names)}.")
+    return found
