@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from basketry._native.render import label_rows
+
 Rows = slice | NDArray[np.integer[Any]]
 """A slice of step 1, or row numbers from 0."""
 
@@ -78,6 +80,9 @@ class Ragged:
     def row(self, index: int) -> NDArray[Any]:
         return self.codes[self.offsets[index] : self.offsets[index + 1]]
 
+    def labelled_row(self, index: int, labels: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([labels[code] for code in self.row(index).tolist()])
+
     def take(self, rows: Rows) -> Ragged:
         offsets, members = _select(self.offsets, rows)
         return Ragged(offsets, self.codes[members])
@@ -91,8 +96,10 @@ class Ragged:
         return totals
 
     def tuples(self, labels: Sequence[Any]) -> list[tuple[Any, ...]]:
-        flat = tuple([labels[code] for code in self.codes.tolist()])
-        return [flat[start:stop] for start, stop in pairwise(self.offsets.tolist())]
+        return label_rows(self.offsets, self.codes, tuple(labels))
+
+    def flattened(self) -> Ragged:
+        return self
 
 
 class Nested:
@@ -120,6 +127,10 @@ class Nested:
     def sizes(self) -> NDArray[np.int64]:
         """The number of items in each row."""
         return self.flattened().sizes()
+
+    def labelled_row(self, index: int, labels: Sequence[Any]) -> tuple[Any, ...]:
+        members = range(self.offsets[index], self.offsets[index + 1])
+        return tuple([self.elements.labelled_row(element, labels) for element in members])
 
     def take(self, rows: Rows) -> Nested:
         offsets, members = _select(self.offsets, rows)

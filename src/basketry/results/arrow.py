@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from basketry.errors import InputError
-from basketry.ragged import Column, Nested, Ragged, offsets_of
+from basketry.ragged import Column, Nested, Ragged, frozen, offsets_of
 
 if TYPE_CHECKING:
     from basketry.results.origin import Origin
@@ -24,9 +24,9 @@ _DICTIONARIES: WeakKeyDictionary[Origin, pa.Array] = WeakKeyDictionary()
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
     if values.dtype.kind not in "iuf":
-        return pa.array(values)
+        return pa.array(values, from_pandas=True)
     kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)], 0)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(frozen(values))], 0)
 
 
 def _from_texts(texts: Sequence[str]) -> pa.Array:
@@ -53,18 +53,12 @@ def from_labels(labels: Sequence[Any]) -> pa.Array:
     raise InputError(f'The labels ({names}) share no Arrow scalar type. Pass labels="str" to export them as text.')
 
 
-def check_label_choice(labels: str | None) -> None:
-    if labels not in (None, "str"):
-        raise ValueError(f'labels must be None or "str", not {labels!r}.')
-
-
-def dictionary_of(origin: Origin, labels: str | None) -> pa.Array:
+def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
     """Every label, by code."""
-    check_label_choice(labels)
-    if labels:
-        return _from_texts([str(label) for label in origin.catalogue.labels])
+    origin = origin.exported(labels)
     if origin not in _DICTIONARIES:
-        _DICTIONARIES[origin] = from_labels(origin.catalogue.labels)
+        integers = origin.catalogue.integers
+        _DICTIONARIES[origin] = from_labels(origin.catalogue.labels) if integers is None else from_numpy(integers)
     return _DICTIONARIES[origin]
 
 
@@ -90,3 +84,22 @@ def table_of(columns: Mapping[str, Column], dictionary: pa.Array, plain: bool = 
     """`plain` copies each label into place; otherwise the codes index the dictionary."""
     arrays = [_array(column, dictionary, plain) for column in columns.values()]
     return pa.Table.from_arrays(arrays, list(columns))
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind))
+
+
+def column_of(array: pa.Array, encode: Callable[[pa.Array], NDArray[Any]]) -> Column:
+    """The reverse of `table_of` for one column. `encode` turns the labels of a list column into codes."""
+    if not is_list(array.type):
+        return array.to_numpy(zero_copy_only=False)
+    offsets = array.offsets.to_numpy().astype(np.int64)
+    members = array.values[offsets[0] : offsets[-1]]
+    offsets -= offsets[0]
+    if not is_list(members.type):
+        return Ragged(offsets, encode(members))
+    elements = column_of(members, encode)
+    if not isinstance(elements, Ragged):
+        raise ValueError("lists are nested more than two deep")
+    return Nested(offsets, elements)

@@ -1,10 +1,13 @@
 """The table of itemsets."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry.ragged import Ragged, frozen
 from basketry.results.origin import Origin
+from basketry.results.rules import Rules
 from basketry.results.table import Table
 
 
@@ -12,6 +15,7 @@ class Itemsets(Table):
     """Itemsets with the columns `items`, `count` and `support`."""
 
     _ROW_NAME = "Itemset"
+    _NOUN = "itemset"
 
     def __init__(self, items: Ragged, count: NDArray[np.int64], origin: Origin) -> None:
         super().__init__({"items": items}, {"count": frozen(np.asarray(count, np.int64))}, origin)
@@ -19,3 +23,35 @@ class Itemsets(Table):
     @property
     def items(self) -> Ragged:
         return self._lists["items"]  # type: ignore[return-value]
+
+    def rules(
+        self,
+        min_confidence: float = 0.1,
+        *,
+        min_lift: float | None = None,
+        max_consequent: int | None = None,
+        antecedent: Any = None,
+        consequent: Any = None,
+        data: Any = None,
+        threads: int | None = None,
+        memory_limit: int | None = None,
+        progress: Any = None,
+    ) -> Rules:
+        """Split these itemsets into rules. Subsets that are not here are counted, after `load` in `data`."""
+        from basketry.mining import split_itemsets
+
+        columns = split_itemsets(
+            self.items,
+            self.count,
+            self._origin,
+            min_confidence=min_confidence,
+            min_lift=min_lift,
+            max_consequent=max_consequent,
+            antecedent=antecedent,
+            consequent=consequent,
+            data=data,
+            threads=threads,
+            memory_limit=memory_limit,
+            progress=progress,
+        )
+        return Rules(*columns)

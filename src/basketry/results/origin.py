@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -41,6 +41,14 @@ class Origin:
     def context(self) -> core.Context:
         """For native work on the result, within the threads and memory that mining was given."""
         return core.Context(self.parameters.get("threads"), self.memory_limit)
+
+    def exported(self, labels: str | None) -> Origin:
+        """This origin, or with `labels="str"` one whose labels are text."""
+        if labels is None:
+            return self
+        if labels != "str":
+            raise ValueError(f'labels must be None or "str", not {labels!r}.')
+        return replace(self, catalogue=self.catalogue.with_labels(map(str, self.catalogue.labels)))
 
     def require_memory(self, n_bytes: float, purpose: str) -> None:
         if self.memory_limit is None and n_bytes <= _ALWAYS_FITS:

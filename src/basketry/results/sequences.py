@@ -12,6 +12,8 @@ class SequentialPatterns(Table):
     """Sequential patterns with the columns `sequence`, `count` and `support`."""
 
     _ROW_NAME = "SequentialPattern"
+    _NOUN = "pattern"
+    _UNIT = "sequence"
 
     def __init__(
         self, elements: Ragged, sequence_offsets: NDArray[np.int64], count: NDArray[np.int64], origin: Origin
