@@ -27,7 +27,9 @@ _ROWS_PER_STEP = 1 << 15
 class Cells:
     """The counts of some rules, as floats. `excess` is an - xy, taken in integers so that nothing cancels."""
 
-    def __init__(self, context: core.Context, n: int, a: NDArray[Any], x: NDArray[Any], y: NDArray[Any]) -> None:
+    def __init__(
+        self, context: core.Context, n: int, a: NDArray[Any], x: NDArray[Any], y: NDArray[Any]
+    ) -> None:
         self.native = (context, n, a, x, y)
         self.n, self.a, self.x, self.y = float(n), a.astype(float), x.astype(float), y.astype(float)
         self.b, self.c = self.x - self.a, self.y - self.a
@@ -239,7 +241,9 @@ def possible(n: int, a: NDArray[Any], x: NDArray[Any], y: NDArray[Any]) -> bool:
     return n <= core.MAX_BASKETS and bool(((np.maximum(a, 1) <= np.minimum(x, y)) & (x + y - a <= n)).all())
 
 
-def compute(name: str, count: ArrayLike, antecedent_count: ArrayLike, consequent_count: ArrayLike, n: int) -> Floats:
+def compute(
+    name: str, count: ArrayLike, antecedent_count: ArrayLike, consequent_count: ArrayLike, n: int
+) -> Floats:
     """The measure `name` for rules with these counts among `n` baskets."""
     measure = find(name)
     if measure is None:
@@ -247,4 +251,6 @@ def compute(name: str, count: ArrayLike, antecedent_count: ArrayLike, consequent
     a, x, y = np.broadcast_arrays(*np.atleast_1d(count, antecedent_count, consequent_count))
     if a.ndim > 1 or (a.size and not possible(n, a, x, y)):
         raise ValueError(f"These are not columns of whole counts that rules among {n} baskets can have.")
-    return evaluate(measure, core.Context(), int(n), a.astype(np.int64), x.astype(np.uint32), y.astype(np.uint32))
+    return evaluate(
+        measure, core.Context(), int(n), a.astype(np.int64), x.astype(np.uint32), y.astype(np.uint32)
+    )

@@ -43,14 +43,18 @@ def from_labels(labels: Sequence[Any]) -> pa.Array:
         return _from_texts(labels)
     try:
         if types == {int}:
-            return from_numpy(np.fromiter(labels, np.int64 if max(labels) < 2**63 else np.uint64, len(labels)))
+            return from_numpy(
+                np.fromiter(labels, np.int64 if max(labels) < 2**63 else np.uint64, len(labels))
+            )
         array = pa.array(labels)
         if not pa.types.is_nested(array.type) and array.to_pylist() == list(labels):
             return array
     except (pa.ArrowException, OverflowError, TypeError):
         pass
     names = ", ".join(sorted(kind.__name__ for kind in types))
-    raise InputError(f'The labels ({names}) share no Arrow scalar type. Pass labels="str" to export them as text.')
+    raise InputError(
+        f'The labels ({names}) share no Arrow scalar type. Pass labels="str" to export them as text.'
+    )
 
 
 def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
@@ -58,13 +62,17 @@ def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
     origin = origin.exported(labels)
     if origin not in _DICTIONARIES:
         integers = origin.catalogue.integers
-        _DICTIONARIES[origin] = from_labels(origin.catalogue.labels) if integers is None else from_numpy(integers)
+        _DICTIONARIES[origin] = (
+            from_labels(origin.catalogue.labels) if integers is None else from_numpy(integers)
+        )
     return _DICTIONARIES[origin]
 
 
 def _lists(offsets: NDArray[np.int64], members: pa.Array) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(pa.large_list(members.type), len(offsets) - 1, buffers, 0, children=[members])
+    return pa.Array.from_buffers(
+        pa.large_list(members.type), len(offsets) - 1, buffers, 0, children=[members]
+    )
 
 
 def _array(column: Column, dictionary: pa.Array, plain: bool) -> pa.Array:

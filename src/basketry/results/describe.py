@@ -33,7 +33,11 @@ def _support(origin: Origin) -> str:
 
 def _constraints(origin: Origin) -> list[str]:
     given, labels = origin.parameters, origin.catalogue.labels
-    found = [f"{name}={given[name]}" for name in _LIMITS if given.get(name) and (name, given[name]) != ("min_size", 1)]
+    found = [
+        f"{name}={given[name]}"
+        for name in _LIMITS
+        if given.get(name) and (name, given[name]) != ("min_size", 1)
+    ]
     for name in ITEM_PARAMETERS:
         if codes := given.get(name):
             named = [repr(labels[code]) for code in codes[:_ITEMS_NAMED]]
@@ -60,7 +64,9 @@ def _settings(origin: Origin, unit: str) -> list[str]:
     verb = "No threshold given, so explored" if given.get("explore") else "Mined"
     lines = [f"{verb} with {', '.join(settings)}."]
     if top_k:
-        lines.append(f"Support reached: {_share(origin.min_count, origin)} ({counted(origin.min_count, unit)}).")
+        lines.append(
+            f"Support reached: {_share(origin.min_count, origin)} ({counted(origin.min_count, unit)})."
+        )
     return lines
 
 
@@ -102,7 +108,9 @@ def sentences(origin: Origin, notes: Mapping[str, Any], n_rows: int, noun: str, 
         lines.append(_why_empty(origin, noun, unit))
     elif n_rows < n_mined:
         by = notes.get("emptied_by")
-        lines.append(f"{by} left none of the {n_mined:,} mined." if by else f"Selected from the {n_mined:,} mined.")
+        lines.append(
+            f"{by} left none of the {n_mined:,} mined." if by else f"Selected from the {n_mined:,} mined."
+        )
     if "significance" in notes:
         lines.append(_significance(notes["significance"]))
     has_sides = notes.get("has_sides") or origin.parameters.get("antecedent") is not None

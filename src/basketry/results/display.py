@@ -40,7 +40,9 @@ def _cells(name: str, column: Column, labels: Sequence[Any]) -> _Cells:
     if not isinstance(column, np.ndarray):
         texts = spelling.spell_rows(column, labels)
     elif column.dtype.kind in "iuf":
-        numbers = _spell_floats(column) if column.dtype.kind == "f" else [f"{value:,}" for value in column.tolist()]
+        numbers = (
+            _spell_floats(column) if column.dtype.kind == "f" else [f"{value:,}" for value in column.tolist()]
+        )
         return _Cells(printable(name), numbers, True)
     else:
         texts = list(map(str, spelling.python_values(column)))
@@ -76,7 +78,10 @@ def text_table(columns: Mapping[str, Column], labels: Sequence[Any], width: int 
         widths[widest] -= 1
     lines = []
     for row in zip(*([cells.name, *cells.texts] for cells in table), strict=True):
-        wrapped = [[text] if _width(text) <= room else _wrap(text, room) for text, room in zip(row, widths, strict=True)]
+        wrapped = [
+            [text] if _width(text) <= room else _wrap(text, room)
+            for text, room in zip(row, widths, strict=True)
+        ]
         for parts in zip_longest(*wrapped, fillvalue=""):
             padded = []
             for text, room, cells in zip(parts, widths, table, strict=True):
@@ -104,7 +109,11 @@ def html_table(columns: Mapping[str, Column], labels: Sequence[Any]) -> str:
     def row(tag: str, texts: Sequence[str]) -> str:
         sides = ["right" if cells.numeric else "left" for cells in table]
         pairs = zip(sides, map(_escape, texts), strict=True)
-        return "<tr>" + "".join(f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs) + "</tr>"
+        return (
+            "<tr>"
+            + "".join(f'<{tag} style="text-align:{side}">{text}</{tag}>' for side, text in pairs)
+            + "</tr>"
+        )
 
     body = "".join(row("td", texts) for texts in zip(*(cells.texts for cells in table), strict=True))
     return f"<table><thead>{row('th', [cells.name for cells in table])}</thead><tbody>{body}</tbody></table>"

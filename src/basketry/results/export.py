@@ -59,7 +59,9 @@ def check_labels(labels: Sequence[Any]) -> None:
         from_labels(labels)
 
 
-def _write_text(batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], target: Target, format: str) -> None:
+def _write_text(
+    batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], target: Target, format: str
+) -> None:
     with _opened(target) as file:
         if format == "xlsx":
             from basketry.results import sheets
@@ -72,7 +74,9 @@ def _write_text(batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], 
             lines.write(batches, labels, file, style, mark_utf8=format != "jsonl" and file is not target)
 
 
-def write(batches: Iterable[Table], target: Target, format: str | None = None, labels: str | None = None) -> int:
+def write(
+    batches: Iterable[Table], target: Target, format: str | None = None, labels: str | None = None
+) -> int:
     """Write the batches of one result, of which there is at least one, and return the number of rows.
 
     A path is replaced atomically. Memory stays bounded however many rows there are.
@@ -90,7 +94,8 @@ def write(batches: Iterable[Table], target: Target, format: str | None = None, l
         nonlocal n_rows
         for batch in chain([first], batches):
             if batch.columns != first.columns or not (
-                batch.origin.catalogue is first.origin.catalogue or batch.origin.catalogue == first.origin.catalogue
+                batch.origin.catalogue is first.origin.catalogue
+                or batch.origin.catalogue == first.origin.catalogue
             ):
                 raise ValueError("Batches written together must have the same columns and items.")
             n_rows += len(batch)

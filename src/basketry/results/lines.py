@@ -98,7 +98,11 @@ def _list_field(column: Ragged | Nested, before: str, after: str, style: Style, 
 
 
 def write(
-    batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], file: BinaryIO, style: Style, mark_utf8: bool
+    batches: Iterable[Mapping[str, Column]],
+    labels: Sequence[Any],
+    file: BinaryIO,
+    style: Style,
+    mark_utf8: bool,
 ) -> None:
     """With `mark_utf8`, labels beyond ASCII bring a byte order mark, without which Excel garbles them."""
     texts = [style.label(label) + style.comma for label in labels]
@@ -112,7 +116,10 @@ def write(
             file.write(_encode([header])[0])
         fields = []
         for position, (name, column) in enumerate(columns.items()):
-            before, after = style.before(position, name), style.line_end if position + 1 == len(columns) else ""
+            before, after = (
+                style.before(position, name),
+                style.line_end if position + 1 == len(columns) else "",
+            )
             if isinstance(column, np.ndarray):
                 fields.append(_plain_field(column, before, after, style))
             else:

@@ -70,18 +70,30 @@ def _read_header(file: pq.ParquetFile, path: str) -> dict[str, Any]:
 
 
 def _origin_of(header: Mapping[str, Any], memory_limit: int | None) -> Origin:
-    catalogue, n, parameters = Catalogue.from_state(header["catalogue"]), header["n_transactions"], header["parameters"]
+    catalogue, n, parameters = (
+        Catalogue.from_state(header["catalogue"]),
+        header["n_transactions"],
+        header["parameters"],
+    )
     _expect(len(catalogue.code_of) == len(catalogue) <= core.MAX_ITEMS, "a label is listed twice")
-    _expect(_is_whole(n, 0, core.MAX_BASKETS) and _is_whole(header["min_count"], 0), "a total is out of range")
+    _expect(
+        _is_whole(n, 0, core.MAX_BASKETS) and _is_whole(header["min_count"], 0), "a total is out of range"
+    )
     counts = header["item_counts"]
-    _expect(len(counts) == len(catalogue) and all(_is_whole(c, 0, n) for c in counts), "an item's count is wrong")
+    _expect(
+        len(counts) == len(catalogue) and all(_is_whole(c, 0, n) for c in counts), "an item's count is wrong"
+    )
     for name, value in parameters.items():
-        _expect(value is None or _is_sound(name, value, len(catalogue)), f"the parameter {name} is out of range")
+        _expect(
+            value is None or _is_sound(name, value, len(catalogue)), f"the parameter {name} is out of range"
+        )
     # The threads that suited the machine that mined say nothing about this one.
     parameters.pop("threads", None)
     item_counts = frozen(np.array(counts, np.uint32))
     exact, stats = bool(header["exact"]), dict(header["stats"])
-    return Origin(catalogue, item_counts, n, header["min_count"], parameters, exact, stats, None, memory_limit)
+    return Origin(
+        catalogue, item_counts, n, header["min_count"], parameters, exact, stats, None, memory_limit
+    )
 
 
 def _row_keys(lists: Ragged, n_items: int) -> NDArray[np.int64]:
@@ -95,7 +107,9 @@ def _check_lists(column: Column, nested: bool, n_items: int) -> NDArray[np.int64
     lists = column.elements if isinstance(column, Nested) else column
     for offsets in (column.offsets, lists.offsets):
         sizes = np.diff(offsets)
-        _expect(((sizes >= 1) & (sizes <= core.MAX_BASKET_SIZE)).all(), "a list of items is empty or too long")
+        _expect(
+            ((sizes >= 1) & (sizes <= core.MAX_BASKET_SIZE)).all(), "a list of items is empty or too long"
+        )
     keys = _row_keys(lists, n_items)
     _expect((keys[1:] > keys[:-1]).all(), "a list of items is out of order or has one twice")
     return keys
@@ -108,10 +122,14 @@ def _check_rows(table: str, columns: Mapping[str, Any], origin: Origin) -> None:
     keys = [_check_lists(columns[name], name == "sequence", n_items) for name in names]
     for name in names:
         items = columns[name].flattened()
-        _expect((np.repeat(count, items.sizes()) <= origin.item_counts[items.codes]).all(), "a count is too high")
+        _expect(
+            (np.repeat(count, items.sizes()) <= origin.item_counts[items.codes]).all(), "a count is too high"
+        )
     if table == "Rules":
         left, right = keys
-        _expect((left.take(np.searchsorted(left, right), mode="clip") != right).all(), "an item is on both sides")
+        _expect(
+            (left.take(np.searchsorted(left, right), mode="clip") != right).all(), "an item is on both sides"
+        )
         sides = columns["antecedent_count"], columns["consequent_count"]
         _expect(measures.possible(n, count, *sides), "the counts of a rule contradict each other")
 
@@ -125,7 +143,9 @@ def _concatenate(parts: list[Any]) -> Any:
 
 def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Origin) -> dict[str, Any]:
     names, dictionary = [*_STORED_COLUMNS[table], *added], arrow.dictionary_of(origin)
-    _expect(len(set(names)) == len(names) and set(names) <= set(file.schema_arrow.names), "a column is missing")
+    _expect(
+        len(set(names)) == len(names) and set(names) <= set(file.schema_arrow.names), "a column is missing"
+    )
     kind = code_type(len(dictionary))
 
     def encode(labels: pa.Array) -> NDArray[Any]:
@@ -135,7 +155,9 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
 
     groups = [file.metadata.row_group(index) for index in range(file.metadata.num_row_groups)]
     n_codes = sum(group.column(i).num_values for group in groups for i in range(2 if table == "Rules" else 1))
-    origin.require_memory(2 * (8 * len(names) * file.metadata.num_rows + kind.itemsize * n_codes), "Loading this")
+    origin.require_memory(
+        2 * (8 * len(names) * file.metadata.num_rows + kind.itemsize * n_codes), "Loading this"
+    )
     parts = []
     for batch in file.iter_batches(columns=names):
         batch.validate(full=True)
@@ -144,7 +166,9 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
         _check_rows(table, parts[-1], origin)
     _expect(sum(len(part["count"]) for part in parts) == file.metadata.num_rows, "rows are missing")
     if not parts:
-        parts.append({name: arrow.column_of(pa.nulls(0, file.schema_arrow.field(name).type), encode) for name in names})
+        parts.append(
+            {name: arrow.column_of(pa.nulls(0, file.schema_arrow.field(name).type), encode) for name in names}
+        )
     return {name: _concatenate([part[name] for part in parts]) for name in names}
 
 
@@ -158,7 +182,8 @@ def _read(file: pq.ParquetFile, path: str, memory_limit: int | None) -> Table:
     build: Any = {"Itemsets": Itemsets, "Rules": Rules, "SequentialPatterns": SequentialPatterns}[table]
     result: Table = build(*stored, origin).with_columns(**{name: columns[name] for name in added})
     result = result._noted(**header["notes"])
-    # Notes and statistics of the wrong shape show up here, not at some later display.
+    _expect(all(_is_whole(value, 0) for value in result._as_mined.values()), "a note is out of range")
+    # Other notes and statistics of the wrong shape show up here, not at some later display.
     result.notes()
     return result
 
@@ -166,13 +191,25 @@ def _read(file: pq.ParquetFile, path: str, memory_limit: int | None) -> Table:
 def read_result(path: str, memory_limit: int | None) -> Table:
     with open(path, "rb") as source:
         if source.read(4) != b"PAR1":
-            raise InputError(f"{path} is not Parquet. load() reads a result that was written to a .parquet file.")
+            raise InputError(
+                f"{path} is not Parquet. load() reads a result that was written to a .parquet file."
+            )
         try:
             return _read(pq.ParquetFile(source, page_checksum_verification=True), path, memory_limit)
         except (InputError, ResultTooLarge):
             raise
-        except (pa.ArrowException, OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        except (
+            pa.ArrowException,
+            OSError,
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            RecursionError,
+        ) as error:
             if isinstance(error, MemoryError):
                 raise
-            cause = f"its header lacks {error}" if isinstance(error, KeyError) else str(error).strip().rstrip(".")
+            cause = (
+                f"its header lacks {error}" if isinstance(error, KeyError) else str(error).strip().rstrip(".")
+            )
             raise InputError(f"{path} is damaged or cut short: {cause}. Write the result again.") from error

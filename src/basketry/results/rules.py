@@ -93,9 +93,27 @@ class Rules(Table):
         keep, catalogue = self._matching(containing, excluding), self._origin.catalogue
         for side, allowed in ((self.antecedent, antecedent), (self.consequent, consequent)):
             if allowed is not None:
-                keep &= selection.count_among([side], catalogue.side_codes(allowed), len(catalogue)) == side.sizes()
+                keep &= (
+                    selection.count_among([side], catalogue.side_codes(allowed), len(catalogue))
+                    == side.sizes()
+                )
         notes = {} if antecedent is None else {"has_sides": True}
         return self._select(np.flatnonzero(keep), "filter()", **notes)
+
+    def non_redundant(self, min_improvement: float = 0) -> Self:
+        """Keep X -> Y if its confidence beats that of each rule here with the same Y and a part of X."""
+        from basketry.pruning import non_redundant
+
+        sides, limit = (self.antecedent, self.consequent), self._origin.memory_limit
+        keep = non_redundant(*sides, self.count, self.antecedent_count, min_improvement, limit)
+        return self._select(np.flatnonzero(keep), "non_redundant()")
+
+    def best_per_itemset(self, by: str = "confidence") -> Self:
+        """Keep one rule for each itemset, the highest by a column or measure."""
+        from basketry.pruning import best_per_itemset
+
+        keep = best_per_itemset(self.antecedent, self.consequent, self[by], self._origin.memory_limit)
+        return self._select(np.flatnonzero(keep))
 
     def significant(self, alpha: float = 0.05, adjust: str = "holm", n_tests: int | None = None) -> Self:
         """The rules that pass a one-sided Fisher test, adjusted by "holm", "bonferroni" or "bh".
@@ -107,7 +125,9 @@ class Rules(Table):
         method, origin = significance.check_arguments(alpha, adjust, n_tests, len(self)), self._origin
         if n_tests is None:
             largest = self._as_mined["largest_size"]
-            log_tests = max(significance.log_search_space(len(origin.catalogue), origin.parameters, largest), 0.0)
+            log_tests = max(
+                significance.log_search_space(len(origin.catalogue), origin.parameters, largest), 0.0
+            )
         else:
             log_tests = math.log(n_tests)
         log_p = log_fisher(origin.context(), self.n_transactions, *self._counts.values())
@@ -147,7 +167,9 @@ class Rules(Table):
         )
         own = (*self._counts, *self._RATIOS)
         ranked = self._select(ranking.order, ordered=True, weights=ranking.weights.to_state())
-        return ranked.with_columns(**{name: values for name, values in ranking.columns.items() if name not in own})
+        return ranked.with_columns(
+            **{name: values for name, values in ranking.columns.items() if name not in own}
+        )
 
     @property
     def weights(self) -> Weights | None:
@@ -174,7 +196,9 @@ class Rules(Table):
             self._indexes[by] = RuleIndex(self.antecedent, self.consequent, self[by], self.count, catalogue)
         return self._indexes[by]
 
-    def recommend(self, baskets: Any, k: int = 5, by: str = "confidence", *, threads: int | None = None) -> Any:
+    def recommend(
+        self, baskets: Any, k: int = 5, by: str = "confidence", *, threads: int | None = None
+    ) -> Any:
         """For each basket, up to `k` items that it lacks, each with its score and the rule behind it."""
         return self._index(by).recommend(baskets, k, self, threads=threads)
 
@@ -197,7 +221,9 @@ class Rules(Table):
             notes=self.notes(),
         )
 
-    def report(self, path: str | os.PathLike[str], *, title: str | None = None, max_rules: int = 2000) -> Path:
+    def report(
+        self, path: str | os.PathLike[str], *, title: str | None = None, max_rules: int = 2000
+    ) -> Path:
         """Write one HTML page, with plots and a table to search, that opens offline."""
         from basketry.report import write_report
 

@@ -18,7 +18,9 @@ def rows_of(key: Any, n_rows: int) -> tuple[Rows, bool]:
         return slice(start, stop) if step == 1 else np.arange(start, stop, step), step < 0
     rows = np.asarray(key)
     if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "biu"):
-        raise TypeError("Index a result with a column name, a row number, a slice, a mask or a list of row numbers.")
+        raise TypeError(
+            "Index a result with a column name, a row number, a slice, a mask or a list of row numbers."
+        )
     if rows.dtype == bool:
         if len(rows) != n_rows:
             raise IndexError(f"The mask has {len(rows):,} values for {n_rows:,} rows.")

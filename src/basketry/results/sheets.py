@@ -29,10 +29,16 @@ def _put(sheet: Any, row: int, position: int, value: Any) -> None:
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, position, value)
-    elif math.isfinite(value) if isinstance(value, float) else isinstance(value, int) and abs(value) < _MAX_INTEGER:
+    elif (
+        math.isfinite(value)
+        if isinstance(value, float)
+        else isinstance(value, int) and abs(value) < _MAX_INTEGER
+    ):
         sheet.write_number(row, position, value)
     elif len(text := str(value)) > MAX_CHARACTERS:
-        raise InputError(f"A cell holds {MAX_CHARACTERS:,} characters and row {row} needs {len(text):,}. {_REMEDY}.")
+        raise InputError(
+            f"A cell holds {MAX_CHARACTERS:,} characters and row {row} needs {len(text):,}. {_REMEDY}."
+        )
     elif text.startswith("<r>"):
         # XlsxWriter would take the whole for markup of its own.
         sheet.write_rich_string(row, position, text[0], text[1], text[2:])
@@ -74,6 +80,8 @@ def write(batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], file: 
 
 def _cells(columns: Mapping[str, Column], labels: Sequence[Any]) -> list[list[Any]]:
     return [
-        spelling.python_values(column) if isinstance(column, np.ndarray) else spelling.spell_rows(column, labels)
+        spelling.python_values(column)
+        if isinstance(column, np.ndarray)
+        else spelling.spell_rows(column, labels)
         for column in columns.values()
     ]

@@ -29,7 +29,9 @@ def _json_value(value: Any) -> Any:
 
 def header_of(table: str, origin: Origin, added: list[str], notes: Mapping[str, Any]) -> str:
     if len(origin.catalogue.code_of) < len(origin.catalogue):
-        raise InputError("Two labels have the same text, so the result could not be read back. Rename one of them.")
+        raise InputError(
+            "Two labels have the same text, so the result could not be read back. Rename one of them."
+        )
     header = {
         "format_version": FORMAT_VERSION,
         "table": table,

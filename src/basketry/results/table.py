@@ -115,7 +115,12 @@ class Table:
 
     def _columns(self) -> dict[str, Column]:
         derived = ratios(self._origin.context(), self.n_transactions, *self._counts.values())
-        return {**self._lists, "count": self.count, **dict(zip(self._RATIOS, derived, strict=False)), **self._added}
+        return {
+            **self._lists,
+            "count": self.count,
+            **dict(zip(self._RATIOS, derived, strict=False)),
+            **self._added,
+        }
 
     def _measure(self, name: str) -> NDArray[Any] | None:
         return self.count / self.n_transactions if name == "support" else None
@@ -154,7 +159,9 @@ class Table:
                 raise ValueError(f"{name!r} is one of the result's own columns. Choose another name.")
             added[name] = np.array(given, object if np.asarray(given).dtype.kind in "US" else None)
             if added[name].shape != (len(self),):
-                raise ValueError(f"{name!r} needs one value for each of {len(self):,} rows, not {added[name].shape}.")
+                raise ValueError(
+                    f"{name!r} needs one value for each of {len(self):,} rows, not {added[name].shape}."
+                )
         return _assemble(type(self), self._lists, self._counts, self._origin, added, self._notes)
 
     # Rows
@@ -177,7 +184,9 @@ class Table:
         labels, row_type = self._origin.catalogue.labels, _row_type(self._ROW_NAME, self.columns)
         for start in range(0, len(self), _ROWS_PER_ITERATION):
             columns = self._take(slice(start, start + _ROWS_PER_ITERATION))._columns().values()
-            yield from map(row_type, *(c.tolist() if isinstance(c, np.ndarray) else c.tuples(labels) for c in columns))
+            yield from map(
+                row_type, *(c.tolist() if isinstance(c, np.ndarray) else c.tuples(labels) for c in columns)
+            )
 
     def _row(self, row: int) -> Any:
         labels, n = self._origin.catalogue.labels, self.n_transactions
@@ -186,7 +195,9 @@ class Table:
         values += [count, count / n]
         if sides:
             values += [count / sides[0], count * n / (sides[0] * sides[1])]
-        return _make_row(self._ROW_NAME, self.columns, values + [column.item(row) for column in self._added.values()])
+        return _make_row(
+            self._ROW_NAME, self.columns, values + [column.item(row) for column in self._added.values()]
+        )
 
     def _take(self, rows: Rows, notes: Mapping[str, Any] | None = None) -> Self:
         lists = {name: column.take(rows) for name, column in self._lists.items()}
@@ -195,7 +206,9 @@ class Table:
 
     def _pieces(self) -> Iterator[Self]:
         """At least one piece, each small beside the memory limit even with its labels spelled out."""
-        row_bytes = 64 * (len(self.columns) + sum(len(c.codes) for c in self._lists.values()) / max(len(self), 1))
+        row_bytes = 64 * (
+            len(self.columns) + sum(len(c.codes) for c in self._lists.values()) / max(len(self), 1)
+        )
         step = max(1, min(_ROWS_PER_PIECE, int((self._origin.memory_limit or 1 << 26) / row_bytes)))
         for start in range(0, max(len(self), 1), step):
             yield self if len(self) <= step else self._take(slice(start, start + step))
@@ -213,7 +226,9 @@ class Table:
         return selected._noted(emptied_by=step) if step and len(self) and not len(selected) else selected
 
     def _noted(self, /, **notes: Any) -> Self:
-        return _assemble(type(self), self._lists, self._counts, self._origin, self._added, {**self._notes, **notes})
+        return _assemble(
+            type(self), self._lists, self._counts, self._origin, self._added, {**self._notes, **notes}
+        )
 
     def head(self, n: int = 10) -> Self:
         """The first `n` rows. `best` gives those that the display shows first."""
@@ -234,8 +249,12 @@ class Table:
         names = [by] if isinstance(by, str) else list(by)
         directions = list(descending) if isinstance(descending, Sequence) else [descending] * len(names)
         if not names or len(directions) != len(names):
-            raise ValueError("Give at least one column to sort by, and one value of descending or one for each.")
-        order = selection.order_of([self._column(name) for name in names], directions, len(self._origin.catalogue))
+            raise ValueError(
+                "Give at least one column to sort by, and one value of descending or one for each."
+            )
+        order = selection.order_of(
+            [self._column(name) for name in names], directions, len(self._origin.catalogue)
+        )
         return self._select(order, ordered=True)
 
     def _matching(self, containing: Any, excluding: Any) -> NDArray[np.bool_]:
@@ -273,7 +292,9 @@ class Table:
         from basketry.results import display
 
         above, columns, below = self._page(n)
-        return display.text_page(above, display.text_table(columns, self._origin.catalogue.labels, width), below, width)
+        return display.text_page(
+            above, display.text_table(columns, self._origin.catalogue.labels, width), below, width
+        )
 
     def __repr__(self) -> str:
         from shutil import get_terminal_size
@@ -301,7 +322,9 @@ class Table:
         dictionary = arrow.dictionary_of(self._origin, labels)
         if plain:
             n_codes = sum(len(column.codes) for column in self._lists.values())
-            self._origin.require_memory(n_codes * dictionary.nbytes / max(len(dictionary), 1), "Spelling out the labels")
+            self._origin.require_memory(
+                n_codes * dictionary.nbytes / max(len(dictionary), 1), "Spelling out the labels"
+            )
         return arrow.table_of(self._columns(), dictionary, plain)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -316,7 +339,9 @@ class Table:
         names = self._origin.exported(labels).catalogue.labels
         check_labels(names)
         n_codes = sum(len(column.codes) for column in self._lists.values())
-        self._origin.require_memory(len(self) * (16 * len(self.columns) + 64 * len(self._lists)) + 8 * n_codes, "A frame")
+        self._origin.require_memory(
+            len(self) * (16 * len(self.columns) + 64 * len(self._lists)) + 8 * n_codes, "A frame"
+        )
         return pd.DataFrame({name: self._array(column, names) for name, column in self._columns().items()})
 
     def to_polars(self, labels: str | None = None) -> Any:
