@@ -10,21 +10,39 @@ set(layers base kernels data results engine classic rules sequences)
 list(TRANSFORM layers APPEND "/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${layers})
 
+set(tiered_sources ${sources})
+list(FILTER tiered_sources INCLUDE REGEX "[.]tiered[.]c$")
+list(REMOVE_ITEM sources ${tiered_sources})
+
+function(basketry_compile target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE . include)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # Fused multiply-adds would make results differ between instruction sets.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
+    -Wmissing-prototypes -Wvla $<$<BOOL:${BASKETRY_WERROR}>:-Werror> ${ARGN})
+endfunction()
+
 add_library(basketry SHARED ${sources})
-set_target_properties(basketry PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
-target_include_directories(basketry PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
-target_compile_definitions(basketry PRIVATE _GNU_SOURCE)
-target_compile_options(basketry PRIVATE -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-  $<$<BOOL:${BASKETRY_WERROR}>:-Werror>)
+basketry_compile(basketry)
+target_include_directories(basketry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 find_package(Threads REQUIRED)
 target_link_libraries(basketry PRIVATE Threads::Threads m)
 
-# Only these files may hold wider instructions; the CPU is asked before any of them runs.
+# Only tiered files hold wider instructions, and the CPU is asked before any of them runs.
+function(basketry_tier tier)
+  add_library(basketry_${tier} OBJECT ${tiered_sources})
+  basketry_compile(basketry_${tier} -DBK_TIER=${tier} ${ARGN})
+  target_sources(basketry PRIVATE $<TARGET_OBJECTS:basketry_${tier}>)
+endfunction()
+
+basketry_tier(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
-  set_source_files_properties(kernels/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2}")
-  set_source_files_properties(kernels/avx512.c PROPERTIES COMPILE_OPTIONS
-    "${avx2};-mavx512f;-mavx512bw;-mavx512vl;-mavx512vpopcntdq")
+  basketry_tier(avx2 ${avx2})
+  basketry_tier(avx512 ${avx2} -mavx512f -mavx512bw -mavx512vl -mavx512vpopcntdq)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  basketry_tier(neon)
 endif()
 
 if(SKBUILD OR BASKETRY_PYTHON)

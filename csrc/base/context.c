@@ -26,6 +26,7 @@ bk_status bk_context_create(const bk_settings *settings, bk_context **out) {
     memset(context, 0, sizeof *context);
     context->settings = chosen;
     context->simd = chosen.simd == BK_SIMD_BEST ? bk_simd_best() : chosen.simd;
+    context->fast_pext = bk_has_fast_pext();
     pthread_mutex_init(&context->memory_lock, NULL);
     *out = context;
     return BK_OK;

@@ -18,6 +18,7 @@
 struct bk_context {
     bk_settings settings;
     bk_simd simd;
+    bool fast_pext;
     _Atomic int status;
     char message[256];
 
@@ -64,5 +65,6 @@ static inline void bk_advance(bk_context *context, uint64_t work) {
 void bk_record(bk_context *context, const char *name, bk_stat_kind kind, double value);
 
 double bk_seconds(void);
+bool bk_has_fast_pext(void);
 
 #endif

@@ -111,3 +111,12 @@ bk_simd bk_simd_best(void) {
     while (!bk_simd_supported(simd)) simd--;
     return simd;
 }
+
+/* AMD processors before Zen 3 take hundreds of cycles for it. */
+bool bk_has_fast_pext(void) {
+#if defined(__x86_64__)
+    return !__builtin_cpu_is("amdfam15h") && !__builtin_cpu_is("amdfam17h");
+#else
+    return false;
+#endif
+}

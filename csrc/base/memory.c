@@ -138,6 +138,12 @@ void bk_free(bk_context *context, void *block) {
     bk_release(block);
 }
 
+void bk_free_between(bk_context *context, void *first, void *last) {
+    while (header_of(last)->next != header_of(first)) bk_free(context, header_of(last)->next + 1);
+    bk_free(context, last);
+    bk_free(context, first);
+}
+
 void bk_keep(void *block) {
     if (block) header_of(block)->kept = true;
 }

@@ -18,6 +18,9 @@ void *bk_grow(bk_context *context, void *block, uint64_t count, size_t size);
 /* Frees a block before the job ends. NULL is allowed. */
 void bk_free(bk_context *context, void *block);
 
+/* Frees two blocks and every block made between them. No other thread may be allocating. */
+void bk_free_between(bk_context *context, void *first, void *last);
+
 /* If the job succeeds, `block` outlives it and is the caller's to bk_release. */
 void bk_keep(void *block);
 

@@ -1,6 +1,7 @@
 #include "data/lists.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -65,3 +66,23 @@ enum { INSERTION_SORT_UP_TO = 48 };
 
 DEFINE_SORT(bk_sort_codes, uint32_t)
 DEFINE_SORT(bk_sort_keys, uint64_t)
+
+void bk_sort_by_descending_high_half(uint64_t *keys, uint64_t *scratch, size_t n) {
+    uint64_t varying = 0, *from = keys, *to = scratch;
+    for (size_t i = 0; i < n; i++) varying |= keys[i] ^ keys[0];
+    for (uint32_t shift = 32; shift < 64; shift += 8) {
+        if (!(varying >> shift & 0xff)) continue;
+        uint32_t starts[256] = {0};
+        for (size_t i = 0; i < n; i++) starts[from[i] >> shift & 0xff]++;
+        for (uint32_t digit = 256, start = 0; digit--;) {
+            uint32_t size = starts[digit];
+            starts[digit] = start;
+            start += size;
+        }
+        for (size_t i = 0; i < n; i++) to[starts[from[i] >> shift & 0xff]++] = from[i];
+        uint64_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    if (from != keys) memcpy(keys, from, n * sizeof *keys);
+}

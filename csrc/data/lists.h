@@ -48,4 +48,7 @@ bool bk_lists_check_offsets(bk_context *context, const bk_lists *lists, uint32_t
 void bk_sort_codes(uint32_t *codes, size_t n);
 void bk_sort_keys(uint64_t *keys, size_t n);
 
+/* Stable, in linear time. `scratch` has room for `n` keys. */
+void bk_sort_by_descending_high_half(uint64_t *keys, uint64_t *scratch, size_t n);
+
 #endif

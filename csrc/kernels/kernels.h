@@ -1,8 +1,8 @@
-/* One table of kernels per instruction set. Bitmaps need no alignment or padding. */
+/* Bitmap kernels for files that are not tiered. Bitmaps need no alignment or padding. */
 #ifndef BK_KERNELS_KERNELS_H
 #define BK_KERNELS_KERNELS_H
 
-#include "base/context.h"
+#include "kernels/tiers.h"
 
 typedef struct bk_kernels {
     /* The number of bits in a & b. */
@@ -11,7 +11,11 @@ typedef struct bk_kernels {
     uint64_t (*intersect)(uint64_t *out, const uint64_t *a, const uint64_t *b, size_t n_words);
 } bk_kernels;
 
-const bk_kernels *bk_kernels_of(const bk_context *context);
+BK_DECLARE_TIERED(const bk_kernels *, bk_kernel_table, (void));
+
+static inline const bk_kernels *bk_kernels_of(const bk_context *context) {
+    return BK_DISPATCH(context, bk_kernel_table)();
+}
 
 static inline size_t bk_words_for(uint64_t n_bits) { return (size_t)((n_bits + 63) / 64); }
 

@@ -5,6 +5,9 @@
 
 #include "base/arena.h"
 
+/* A record may stand for many rows. Chunks of about this many keep their expansion balanced. */
+enum { BK_ROWS_PER_CHUNK = 1 << 15 };
+
 typedef struct bk_chunk {
     struct bk_chunk *next;
     uint32_t *words;

@@ -29,8 +29,14 @@ bool bk_sink_close(bk_sink *sink);
 typedef void (*bk_emitting_task_fn)(void *state, uint64_t task, uint32_t worker, bk_emitter *emitter);
 bool bk_sink_run_tasks(bk_sink *sink, uint64_t n_tasks, bk_emitting_task_fn body, void *state);
 
-/* `items` may be in any order. It is cheapest when they start as the previous itemset did. Returns bk_running. */
-bool bk_emit_itemset(bk_emitter *emitter, const uint32_t *items, uint32_t n_items, uint32_t count);
+/* Reports `base` with every subset of `free`. Items may be in any order, and it is cheapest when the base starts
+ * as the previous one did. Returns bk_running. */
+bool bk_emit_family(bk_emitter *emitter, const uint32_t *base, uint32_t n_base, const uint32_t *free, uint32_t n_free,
+                    uint32_t count);
+
+static inline bool bk_emit_itemset(bk_emitter *emitter, const uint32_t *items, uint32_t n_items, uint32_t count) {
+    return bk_emit_family(emitter, items, n_items, NULL, 0, count);
+}
 
 /* bk_job_end that hands the destination's result to the caller, or empties it if the job failed. */
 bk_status bk_job_deliver(bk_context *context, const bk_destination *destination);

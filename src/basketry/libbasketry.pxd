@@ -80,14 +80,10 @@ cdef extern from "basketry.h" nogil:
         bk_lists items
         int64_t *counts
     ctypedef bk_bool (*bk_batch_fn)(void *user, const bk_itemsets *batch) noexcept nogil
-    ctypedef struct bk_tally_term:
-        uint32_t n_base
-        uint32_t n_free
-        uint64_t times
     ctypedef struct bk_tally:
         uint64_t total
-        bk_tally_term *terms
-        size_t n_terms
+        uint32_t *digits
+        size_t n_digits
 
     void bk_itemsets_release(bk_itemsets *itemsets)
     bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,

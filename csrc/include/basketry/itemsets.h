@@ -38,17 +38,10 @@ typedef bool (*bk_batch_fn)(void *user, const bk_itemsets *batch);
 BK_API bk_status bk_stream_itemsets(bk_context *context, const bk_transactions *transactions,
                                     const bk_query *query, bk_batch_fn callback, void *user);
 
-/* `times` families, each of `n_base` fixed items with any subset of `n_free` others. */
-typedef struct bk_tally_term {
-    uint32_t n_base, n_free;
-    uint64_t times;
-} bk_tally_term;
-
-/* `total` stops at UINT64_MAX. The terms give it exactly: count their members within the query's sizes. */
 typedef struct bk_tally {
-    uint64_t total;
-    bk_tally_term *terms; /* the caller frees it with bk_release */
-    size_t n_terms;
+    uint64_t total;   /* stops at UINT64_MAX */
+    uint32_t *digits; /* the exact number in base 2^32, lowest digit first; free it with bk_release */
+    size_t n_digits;
 } bk_tally;
 
 BK_API bk_status bk_count_itemsets(bk_context *context, const bk_transactions *transactions,

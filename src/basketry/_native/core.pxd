@@ -29,7 +29,7 @@ cdef object take_array(void *block, size_t length, object dtype)
 cdef tuple take_lists(bk_lists *lists)
 cdef tuple take_itemsets(bk_itemsets *itemsets)
 cdef tuple take_rules(bk_rules *rules)
-cdef object count_of(bk_tally *tally, Query query)
+cdef object take_tally(bk_tally *tally)
 
 # A bk_batch_fn. `receiver` is a tuple of the Context and a function that takes a copy of each batch.
 cdef bk_bool pass_batch(void *receiver, const bk_itemsets *batch) noexcept with gil

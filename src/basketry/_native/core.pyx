@@ -184,29 +184,8 @@ cdef tuple take_rules(bk_rules *rules):
     )
 
 
-cdef object count_subsets(object n, object fewest, object most):
-    if fewest <= 1 and most >= n:
-        return (1 << n) - (fewest == 1)
-    total, ways = 0, 1
-    for size in range(min(most, n) + 1):
-        if size >= fewest:
-            total += ways
-        ways = ways * (n - size) // (size + 1)
-        PyErr_CheckSignals()
-    return total
-
-
-cdef object count_of(bk_tally *tally, Query query):
-    cdef int64_t fewest = max(query.value.min_size, 1), most = query.value.max_size or BK_MAX_BASKET_SIZE
-    try:
-        if tally.total != <uint64_t>-1:
-            return tally.total
-        total = 0
-        for term in tally.terms[:tally.n_terms]:
-            total += term.times * count_subsets(term.n_free, fewest - term.n_base, most - term.n_base)
-        return total
-    finally:
-        bk_release(tally.terms)
+cdef object take_tally(bk_tally *tally):
+    return int.from_bytes(take_array(tally.digits, tally.n_digits, UINT32), "little")
 
 
 cdef void *view_array(object array, object dtype) except? NULL:

@@ -1,6 +1,6 @@
 """The tuned search. Itemsets come back as offsets, codes and counts."""
 
-from basketry._native.core cimport Baskets, Context, Query, count_of, pass_batch, take_itemsets
+from basketry._native.core cimport Baskets, Context, Query, pass_batch, take_itemsets, take_tally
 from basketry.libbasketry cimport *
 
 
@@ -19,7 +19,7 @@ def count(Context context not None, Baskets baskets not None, Query query not No
     with nogil:
         status = bk_count_itemsets(context.handle, baskets.handle, &query.value, &tally)
     context.check(status)
-    return count_of(&tally, query)
+    return take_tally(&tally)
 
 
 def stream(Context context not None, Baskets baskets not None, Query query not None, receive):

@@ -1,0 +1,194 @@
+/* Frames whose rows are lists of slots. A child copies its rows into one buffer and then works in flat loops, because
+ * a loop per short row would mispredict its end every time. */
+#include "data/lists.h"
+#include "engine/walker.h"
+
+enum { PREFETCH_AHEAD = 12, CODES_PER_POLL = 1 << 22 };
+
+BK_INLINE bool gather(uint32_t width, bk_walker *walker, const bk_list_rows *from, uint32_t slot, bk_list_rows *rows) {
+    const uint64_t *runs = from->runs + from->run_starts[slot], length_mask = bk_low_bits(BK_RUN_LENGTH_BITS);
+    uint64_t n_rows = from->run_ends[slot] - from->run_starts[slot], n_codes = n_rows;
+    for (uint64_t row = 0; row < n_rows; row++) n_codes += runs[row] & length_mask;
+    char *to = bk_arena_take(&walker->arena, n_codes * width + 32);
+    if (!to) return false;
+    *rows = (bk_list_rows){.codes = to, .code_width = width, .end_code = from->end_code, .n_codes = n_codes, .n_rows = n_rows};
+    const char *codes = from->codes;
+    const uint32_t end_code = from->end_code;
+    for (uint64_t row = 0; row < n_rows; row++) {
+        __builtin_prefetch(codes + (runs[BK_MIN(row + PREFETCH_AHEAD, n_rows - 1)] >> BK_RUN_LENGTH_BITS) * width);
+        const char *run = codes + (runs[row] >> BK_RUN_LENGTH_BITS) * width;
+        size_t bytes = (runs[row] & length_mask) * width, at = 0;
+        do {
+            memcpy(to + at, run + at, 32);
+        } while ((at += 32) < bytes);
+        bk_set_code(to + bytes, width, 0, end_code);
+        to += bytes + width;
+    }
+    walker->work += 4 * n_codes;
+    return n_codes < CODES_PER_POLL || bk_poll(walker->context);
+}
+
+/* Lists the slots below `n_slots` that are frequent in `rows`. */
+BK_INLINE uint32_t tally(uint32_t width, bk_walker *walker, const bk_list_rows *rows, uint32_t n_slots) {
+    uint32_t *restrict tallies = walker->tallies, *restrict found = walker->found, n_found = 0;
+    const uint32_t min_count = walker->min_count;
+    const void *codes = rows->codes;
+    const uint64_t n_codes = rows->n_codes;
+    if (n_codes * TUNE(SCAN, 2) < n_slots) {
+        tallies[rows->end_code] = min_count;
+        for (uint64_t at = 0; at < n_codes; at++) {
+            uint32_t slot = found[n_found] = bk_code_at(codes, width, at);
+            n_found += ++tallies[slot] == min_count;
+        }
+    } else {
+#pragma GCC unroll 4
+        for (uint64_t at = 0; at < n_codes; at++) tallies[bk_code_at(codes, width, at)]++;
+        tallies[rows->end_code] = 0;
+        for (uint32_t first = 0; first < n_slots; first += 64) {
+            uint64_t frequent = 0;
+#pragma GCC unroll 16
+            for (uint32_t i = 0; i < 64; i += BK_VECTOR_BYTES / 4)
+                frequent |= (uint64_t)bk_reaching(4, bk_load(tallies + first + i), min_count) << i;
+            for (; frequent; frequent &= frequent - 1) found[n_found++] = first + bk_lowest_bit(frequent);
+        }
+    }
+    return n_found;
+}
+
+BK_INLINE bool project(uint32_t width, bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *child) {
+    bk_list_rows *rows = &child->lists;
+    if (!gather(width, walker, &parent->lists, pivot, rows)) return false;
+    uint32_t n_slots = walker->guarded ? parent->n_columns : pivot, n_found = tally(width, walker, rows, n_slots);
+    uint32_t *tallies = walker->tallies, n = 0;
+    const uint32_t *found = walker->found;
+    bool ruled_out = false;
+    for (uint32_t i = 0; i < n_found; i++) {
+        child->columns[n] = bk_make_column(tallies[found[i]], found[i]);
+        n += found[i] < pivot;
+    }
+    child->n_candidates = n;
+    for (uint32_t i = 0; walker->guarded && i < n_found; i++) {
+        child->columns[n] = bk_make_column(tallies[found[i]], found[i]);
+        n += found[i] > pivot;
+        ruled_out |= (found[i] > pivot) & (tallies[found[i]] == child->count);
+    }
+    child->n_columns = n;
+
+    if (8 * rows->n_codes < n_slots)
+        for (uint64_t at = 0; at < rows->n_codes; at++) tallies[bk_code_at(rows->codes, width, at)] = 0;
+    else
+        memset(tallies, 0, n_slots * sizeof *tallies);
+    tallies[rows->end_code] = 0;
+    return !ruled_out;
+}
+
+bool bk_project_lists(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child) {
+    return parent->lists.code_width == 2 ? project(2, walker, parent, pivot.first, child)
+                                         : project(4, walker, parent, pivot.first, child);
+}
+
+/* Drops the items that are not columns, and gives column i slot i. */
+BK_INLINE bool recode(uint32_t width, bk_walker *walker, bk_frame *frame) {
+    bk_list_rows *rows = &frame->lists;
+    uint32_t *new_slots = walker->new_slots;
+    for (uint32_t i = 0; i < frame->n_columns; i++) new_slots[bk_slot_of(frame->columns[i])] = i;
+    new_slots[rows->end_code] = frame->n_columns;
+    void *codes = rows->codes;
+    uint64_t n_kept = 0;
+#pragma GCC unroll 4
+    for (uint64_t at = 0, end = rows->n_codes; at < end; at++) {
+        uint32_t slot = new_slots[bk_code_at(codes, width, at)];
+        bk_set_code(codes, width, n_kept, slot);
+        n_kept += slot != BK_NO_ITEM;
+    }
+    for (uint32_t i = 0; i < frame->n_columns; i++) new_slots[bk_slot_of(frame->columns[i])] = BK_NO_ITEM;
+    new_slots[rows->end_code] = BK_NO_ITEM;
+    rows->n_codes = n_kept;
+    rows->end_code = frame->n_columns;
+    return bk_renumber_slots(walker, frame);
+}
+
+/* A run is what precedes the item in its row, whose slots ascend; with guards it is the whole row. */
+BK_INLINE bool index_rows(uint32_t width, bk_walker *walker, bk_frame *frame) {
+    bk_list_rows *rows = &frame->lists;
+    const uint32_t n_candidates = frame->n_candidates, end_code = rows->end_code;
+    uint64_t *starts = rows->run_starts = BK_TAKE(&walker->arena, uint64_t, 2 * ((size_t)end_code + 1)), n_runs = 0;
+    if (!starts) return false;
+    uint64_t *restrict ends = rows->run_ends = starts + end_code + 1;
+    for (uint32_t slot = 0; slot <= end_code; slot++) {
+        starts[slot] = ends[slot] = n_runs;
+        if (slot < n_candidates) n_runs += bk_count_of(frame->columns[slot]);
+    }
+    uint64_t *restrict runs = rows->runs = BK_TAKE(&walker->arena, uint64_t, n_runs + 1);
+    uint64_t *whole_rows = walker->guarded ? BK_TAKE(&walker->arena, uint64_t, rows->n_rows + 1) : NULL;
+    if (!bk_running(walker->context)) return false;
+
+    const void *codes = rows->codes;
+    for (uint64_t at = 0, start = 0, row = 0, end = rows->n_codes; at < end; at++) {
+        uint32_t slot = bk_code_at(codes, width, at);
+        uint64_t run = start << BK_RUN_LENGTH_BITS | (at - start), is_end = slot == end_code;
+        if (whole_rows) {
+            whole_rows[row] = run;
+            row += is_end;
+        } else {
+            runs[ends[slot]] = run;
+            ends[slot] += !is_end & (at != start);
+        }
+        start += (at + 1 - start) & -is_end;
+    }
+    for (uint64_t at = 0, row = 0, end = rows->n_codes; whole_rows && at < end; at++) {
+        uint32_t slot = bk_code_at(codes, width, at);
+        runs[ends[slot]] = whole_rows[row];
+        ends[slot] += slot < n_candidates;
+        row += slot == end_code;
+    }
+    return true;
+}
+
+/* The end of each row marks it in one more bitmap, which becomes the cover. */
+BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *frame) {
+    const bk_list_rows rows = frame->lists;
+    size_t n_words = bk_padded_words(rows.n_rows), n_all = ((size_t)rows.end_code + 1) * n_words;
+    uint64_t *words = BK_TAKE(&walker->arena, uint64_t, n_all);
+    if (!words) return false;
+    memset(words, 0, n_all * sizeof *words);
+    for (uint64_t at = 0, row = 0; at < rows.n_codes; at++) {
+        uint32_t slot = bk_code_at(rows.codes, width, at);
+        words[slot * n_words + row / 64] |= (uint64_t)1 << row % 64;
+        row += slot == rows.end_code;
+    }
+    frame->layout = BK_BITMAPS;
+    frame->bitmaps = (bk_bitmap_rows){words, words + rows.end_code * n_words, n_words, UINT32_MAX};
+    return bk_prepare_bitmaps(walker, frame);
+}
+
+BK_INLINE bool prepare(uint32_t width, bk_walker *walker, bk_frame *frame) {
+    double n_entries = 0, n_rows = (double)frame->lists.n_rows;
+    for (uint32_t i = 0; i < frame->n_columns; i++) n_entries += bk_count_of(frame->columns[i]);
+    if (!bk_prefers_lists(walker->context, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows)))
+        return recode(width, walker, frame) && turn_into_bitmaps(width, walker, frame);
+    if (walker->guarded) {
+        if (!bk_order_candidates(walker, frame)) return false;
+    } else {
+        /* Rows must stay ascending, so the columns keep their parent's order. */
+        uint32_t *slots = walker->found, *counts = walker->tallies;
+        bool ascending = true;
+        for (uint32_t i = 0; i < frame->n_columns; i++) {
+            slots[i] = bk_slot_of(frame->columns[i]);
+            ascending &= !i || slots[i - 1] < slots[i];
+        }
+        if (!ascending) {
+            for (uint32_t i = 0; i < frame->n_columns; i++) counts[slots[i]] = bk_count_of(frame->columns[i]);
+            bk_sort_codes(slots, frame->n_columns);
+            for (uint32_t i = 0; i < frame->n_columns; i++) {
+                frame->columns[i] = bk_make_column(counts[slots[i]], slots[i]);
+                counts[slots[i]] = 0;
+            }
+        }
+    }
+    return recode(width, walker, frame) && index_rows(width, walker, frame);
+}
+
+bool bk_prepare_lists(bk_walker *walker, bk_frame *frame) {
+    return frame->lists.code_width == 2 ? prepare(2, walker, frame) : prepare(4, walker, frame);
+}

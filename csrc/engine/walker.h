@@ -1,0 +1,96 @@
+/* One worker's state, and what the walk asks of each layout. For tiered files. */
+#ifndef BK_ENGINE_WALKER_H
+#define BK_ENGINE_WALKER_H
+
+#include "engine/search.h"
+#include "engine/tuning.h"
+#include "kernels/bits.h"
+#include "results/emitter.h"
+
+typedef struct bk_walker {
+    _Alignas(64) bk_context *context;
+    bk_search_job *job;
+    bk_emitter *emitter;
+    bk_arena arena;
+    uint32_t worker;
+    bk_kind kind;
+    bk_strategy strategy;
+    bool guarded, uses_tables;
+    bool replaying; /* rebuilding a node that another worker has reported */
+    uint32_t min_count;
+    uint64_t work; /* rough cycles since the last poll */
+    uint64_t n_nodes, n_tables;
+
+    /* For lists, one entry per root column and 64 more. `tallies` is zero between uses, `new_slots` BK_NO_ITEM. */
+    uint32_t *tallies, *new_slots, *found;
+} bk_walker;
+
+/* A child adds the parent's columns from `first` up to `end`. */
+typedef struct bk_pivot {
+    uint32_t first, end;
+} bk_pivot;
+
+/* Each `project` gives `child` its rows and columns, in the parent's slots; candidates still include those in every
+ * row. It returns false if a guard rules out the child and all below it, or if the job fails. */
+#define bk_project_lists BK_TIERED(bk_project_lists)
+#define bk_project_bitmaps BK_TIERED(bk_project_bitmaps)
+#define bk_project_masks BK_TIERED(bk_project_masks)
+bool bk_project_lists(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child);
+bool bk_project_bitmaps(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child);
+bool bk_project_masks(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child);
+
+/* Each `prepare` readies a projected frame for its children: it picks the layout, the order and the leading run. */
+#define bk_prepare_lists BK_TIERED(bk_prepare_lists)
+#define bk_prepare_bitmaps BK_TIERED(bk_prepare_bitmaps)
+#define bk_prepare_masks BK_TIERED(bk_prepare_masks)
+bool bk_prepare_lists(bk_walker *walker, bk_frame *frame);
+bool bk_prepare_bitmaps(bk_walker *walker, bk_frame *frame);
+bool bk_prepare_masks(bk_walker *walker, bk_frame *frame);
+
+/* Merges the rows of `rows` that the frame cannot tell apart, in place. Bit i of a mask is column i or, with
+ * `by_slot`, the column's slot. */
+#define bk_merge_masks BK_TIERED(bk_merge_masks)
+#define bk_lead_masks BK_TIERED(bk_lead_masks)
+bool bk_merge_masks(bk_walker *walker, uint64_t candidates, uint64_t guards, bk_mask_rows *rows);
+bool bk_lead_masks(bk_walker *walker, bk_frame *frame);
+
+/* Report the subsets of the frame's leading columns. */
+#define bk_tabulate_bitmaps BK_TIERED(bk_tabulate_bitmaps)
+#define bk_tabulate_masks BK_TIERED(bk_tabulate_masks)
+bool bk_tabulate_bitmaps(bk_walker *walker, const bk_frame *frame);
+bool bk_tabulate_masks(bk_walker *walker, const bk_frame *frame);
+
+/* How many of the frame's first candidates one table should cover, when it is filled from `n_rows` rows. */
+#define bk_table_items BK_TIERED(bk_table_items)
+uint32_t bk_table_items(const bk_walker *walker, const bk_frame *frame, uint64_t n_rows);
+
+/* By descending count. The root keeps the order it was given. */
+#define bk_order_candidates BK_TIERED(bk_order_candidates)
+bool bk_order_candidates(bk_walker *walker, bk_frame *frame);
+
+/* Moves column i to slot i. */
+#define bk_renumber_slots BK_TIERED(bk_renumber_slots)
+bool bk_renumber_slots(bk_walker *walker, bk_frame *frame);
+
+/* Copies the rows in `keep` of the first `n_columns` bitmaps into bitmaps of `n_words`. */
+#define bk_squeeze BK_TIERED(bk_squeeze)
+uint64_t *bk_squeeze(bk_walker *walker, const bk_frame *frame, uint32_t n_columns, const uint64_t *keep, size_t n_words);
+
+static inline const uint64_t *bk_bitmap_of(const bk_frame *frame, uint32_t column) {
+    return frame->bitmaps.words + bk_slot_of(frame->columns[column]) * frame->bitmaps.n_words;
+}
+
+static inline uint64_t bk_slot_mask(const bk_frame *frame, uint32_t first, uint32_t end) {
+    uint64_t mask = 0;
+    for (uint32_t i = first; i < end; i++) mask |= (uint64_t)1 << bk_slot_of(frame->columns[i]);
+    return mask;
+}
+
+static inline uint64_t bk_low_bits(uint32_t n) { return n < 64 ? ((uint64_t)1 << n) - 1 : UINT64_MAX; }
+
+/* A frame that searches only some of its children cannot take the first ones together. */
+static inline bool bk_may_lead(const bk_walker *walker, const bk_frame *frame) {
+    return frame->parent || !walker->job->first_child;
+}
+
+#endif
