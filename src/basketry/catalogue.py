@@ -24,7 +24,9 @@ class Catalogue:
         labels: Sequence[Any] | NDArray[Any],
         columns: Iterable[Any] | None = None,
         bins: Mapping[Any, Sequence[float]] | None = None,
+        column_order: Iterable[Any] = (),
     ) -> None:
+        self._column_order = tuple(column_order)
         self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
         self.integers = labels if isinstance(labels, np.ndarray) and labels.dtype == np.int64 else None
         self.columns = None if columns is None else tuple(columns)
@@ -42,7 +44,7 @@ class Catalogue:
         return hash(self.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Catalogue, (self._labels, self.columns, dict(self.bins))
+        return Catalogue, (self._labels, self.columns, dict(self.bins), self._column_order)
 
     @cached_property
     def labels(self) -> tuple[Any, ...]:
@@ -54,11 +56,11 @@ class Catalogue:
 
     @cached_property
     def column_codes(self) -> dict[Any, list[int]]:
-        """The codes of each source column's items."""
-        found: dict[Any, list[int]] = {}
+        """The codes of each source column's items, in the order of the table's columns."""
+        found: dict[Any, list[int]] = {column: [] for column in self._column_order}
         for code, column in enumerate(self.columns or ()):
             found.setdefault(column, []).append(code)
-        return found
+        return {column: codes for column, codes in found.items() if codes}
 
     def codes(self, labels: Any) -> list[int]:
         """The distinct codes of some labels, in the order given. A bare label is one label, and None is none."""
@@ -95,7 +97,7 @@ class Catalogue:
         return encode_table_rows(self, rows)
 
     def with_labels(self, labels: Iterable[Any]) -> "Catalogue":
-        return Catalogue(tuple(labels), self.columns, self.bins)
+        return Catalogue(tuple(labels), self.columns, self.bins, self._column_order)
 
     def to_state(self) -> dict[str, Any]:
         """What `from_state` needs, as data that JSON can hold."""
@@ -105,6 +107,7 @@ class Catalogue:
             "labels": [to_json(label) for label in self.labels],
             "columns": None if self.columns is None else [to_json(column) for column in self.columns],
             "bins": [[to_json(name), [to_json(edge) for edge in edges]] for name, edges in self.bins.items()],
+            "column_order": [to_json(column) for column in self._column_order],
         }
 
     @classmethod
@@ -117,6 +120,7 @@ class Catalogue:
             [from_json(label) for label in state["labels"]],
             None if state["columns"] is None else map(from_json, state["columns"]),
             {from_json(name): [from_json(edge) for edge in edges] for name, edges in state["bins"]},
+            map(from_json, state.get("column_order", ())),
         )
 
     def _has(self, label: Any) -> bool:

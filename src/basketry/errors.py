@@ -20,6 +20,8 @@ def _as_flag(name: str, value: Any) -> str:
     if value is ... or isinstance(value, bool):
         return f"--{flag}" if value else f"--no-{flag}"
     values = value if isinstance(value, list) else [value]
+    if isinstance(value, Mapping):
+        values = [f"{key}={','.join(map(str, part or ['none']))}" for key, part in value.items()]
     return " ".join(f"--{flag} " + shlex.quote(str(one).replace("\t", "\\t")) for one in values)
 
 

@@ -60,7 +60,7 @@ class Transactions:
     def _fill(self, rows: Rows) -> None:
         labels, item_of_code = rows.order_items()
         columns = map(rows.columns.get, labels) if rows.columns else None
-        self._catalogue = Catalogue(labels, columns, rows.bins)
+        self._catalogue = Catalogue(labels, columns, rows.bins, dict.fromkeys(rows.columns.values()))
         self._encoded = Baskets(Context(), rows.offsets, rows.codes, len(labels), item_of_code)
         self._dropped = rows.dropped
 

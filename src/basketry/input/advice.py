@@ -29,7 +29,8 @@ def _long_options(names: Sequence[Any]) -> dict[str, Any] | None:
     if not basket or not items:
         return None
     options = {"basket": basket[0] if len(basket) == 1 else basket, "item": items[0]}
-    return options | {"quantity": name for name in _named(names, _QUANTITY, "$^")[:1]}
+    quantity = _named(names, _QUANTITY, "$^")
+    return {**options, "quantity": quantity[0]} if quantity else options
 
 
 def _likely_options(table: Table) -> dict[str, Any] | None:

@@ -66,7 +66,8 @@ class _Parser:
         self.sparse_positions: list[int] = []
 
     def read_header(self) -> None:
-        for self.line, text in self.lines:
+        for number, text in self.lines:
+            self.line = number
             keyword = text.lstrip()[:10].lower()
             if keyword.startswith("@data"):
                 return
@@ -77,7 +78,8 @@ class _Parser:
         raise ValueError("there is no @data line")
 
     def rows(self) -> Iterator[list[str]]:
-        for self.line, text in self.lines:
+        for number, text in self.lines:
+            self.line = number
             if _NEEDS_TOKENS.search(text):
                 cells = [token for token in _tokens(text) if token != ","]
             else:

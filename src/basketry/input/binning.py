@@ -76,7 +76,7 @@ def _numbers_if_any(table: Table, index: int, insist: bool) -> NDArray[np.float6
 
 
 def is_count(spec: Any) -> bool:
-    return isinstance(spec, int | np.integer) and not isinstance(spec, bool) and 1 <= spec <= MOST_BINS
+    return isinstance(spec, int | np.integer) and not isinstance(spec, bool) and 1 <= int(spec) <= MOST_BINS
 
 
 def _choose_edges(name: Any, spec: Any, numbers: NDArray[np.float64], counts: NDArray[np.int64]) -> Edges:

@@ -133,7 +133,7 @@ class File:
     def utf8(self) -> bytes:
         """The text in UTF-8 with its own line ends. The parsers that are fastest take this form."""
         if self.encoding is None and self.data.isascii() and b"\0" not in self.data:
-            return self.data
+            return self.data.removesuffix(b"\x1a")
         if self.encoding is None:
             from bs4 import UnicodeDammit
 
@@ -149,7 +149,7 @@ class File:
             raise InputError(
                 f"{self.name} is not text. If it is UTF-16, pass ", {"encoding": "utf-16-le"}, "."
             )
-        return text.encode(errors="replace")
+        return text.removesuffix("\x1a").encode(errors="replace")
 
     def head(self, n_bytes: int) -> str:
         """The start of `text`."""
@@ -158,4 +158,4 @@ class File:
     @cached_property
     def text(self) -> str:
         """Every line ends in a line feed alone."""
-        return self.utf8.decode().replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+        return self.utf8.decode().replace("\r\n", "\n").replace("\r", "\n")

@@ -31,6 +31,8 @@ def read_fimi(file: File) -> Rows:
             f"Line {offsets.searchsorted((integers < 0).argmax(), 'right'):,} of {file.name} has a negative number. "
             "If these are sequences in SPMF format, mine them as sequences."
         )
+    if not len(integers):
+        raise InputError(f"{file.name} is empty.")
     is_filled = offsets[1:] > offsets[:-1]
     values, codes = code_integers(integers)
     n_blank = len(is_filled) - int(np.count_nonzero(is_filled)) - n_comments

@@ -1,8 +1,10 @@
 """Care for labels that were typed by people: letter case, and words that stand for nothing."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basketry._native import arrays
 from basketry.errors import warn
@@ -22,49 +24,49 @@ def clean_labels(rows: Rows) -> None:
     _replace(rows, Column(rows.values, rows.codes).cleaned())
 
 
-def _spellings(rows: Rows) -> list[list[int]]:
-    """The codes of each set of labels that differ only in letter case."""
-    by_folded: dict[str, list[int]] = {}
-    for code in arrays.occurring(rows.codes, len(rows.values)).nonzero()[0].tolist():
-        if isinstance(rows.values[code], str):
-            by_folded.setdefault(rows.values[code].casefold(), []).append(code)
-    return [codes for codes in by_folded.values() if len(codes) > 1]
+def _spellings(labels: list[Any]) -> list[list[int]]:
+    """The positions of each set of labels that differ only in letter case."""
+    folded = Column.from_objects([label.casefold() if type(label) is str else None for label in labels])
+    by_folded: dict[int, list[int]] = {}
+    rows, codes = folded.only(folded.counts() > 1).filled()
+    for row, code in zip(rows.tolist(), codes.tolist(), strict=True):
+        by_folded.setdefault(code, []).append(row)
+    return list(by_folded.values())
+
+
+def commonest_spellings(labels: list[Any], counts: NDArray[Any]) -> list[Any]:
+    chosen = list(labels)
+    for alike in _spellings(labels):
+        commonest = min((-counts[at], labels[at]) for at in alike)[1]
+        for at in alike:
+            chosen[at] = commonest
+    return chosen
 
 
 def fold_case(rows: Rows) -> None:
-    """Merges each set of spellings into its commonest."""
-    if isinstance(rows.values, np.ndarray):
-        return
-    counts, labels = np.bincount(rows.codes, minlength=len(rows.values)), list(rows.values)
-    for codes in _spellings(rows):
-        commonest = labels[min(codes, key=lambda code: (-counts[code], labels[code]))]
-        for code in codes:
-            labels[code] = commonest
-    _replace(rows, Column(rows.values, rows.codes).relabel(labels))
+    if isinstance(rows.values, list):
+        counts = np.bincount(rows.codes, minlength=len(rows.values))
+        _replace(rows, Column(rows.values, rows.codes).relabel(commonest_spellings(rows.values, counts)))
 
 
 def warn_of_doubts(rows: Rows) -> None:
     if isinstance(rows.values, np.ndarray):
         return
-    if spellings := _spellings(rows):
-        named = [" and ".join(f"{rows.values[code]!r:.60}" for code in codes[:4]) for codes in spellings[:5]]
+    labels = list(compress(rows.values, arrays.occurring(rows.codes, len(rows.values)).tolist()))
+    if spellings := _spellings(labels):
+        named = "; ".join(" and ".join(f"{labels[at]!r:.60}" for at in alike[:4]) for alike in spellings[:5])
         more = f"; and {len(spellings) - 5:,} more" if len(spellings) > 5 else ""
         warn(
-            f"Some labels differ only in letter case and are kept apart: {'; '.join(named)}{more}. Pass ",
+            f"Some labels differ only in letter case and are kept apart: {named}{more}. Pass ",
             {"fold_case": True},
             " to merge them.",
         )
-    used = arrays.occurring(rows.codes, len(rows.values)).tolist()
-    found = [
-        label
-        for label, occurs in zip(rows.values, used, strict=True)
-        if occurs and _is_placeholder(label, rows)
-    ]
-    if found:
+    if found := [label for label in labels if _is_placeholder(label, rows)]:
+        is_one = len(found) == 1
         warn(
-            f"{show(found)} may stand for no item, but {'is' if len(found) == 1 else 'each is'} read as one. Mine with ",
-            {"excluding": found[0] if len(found) == 1 else found[:12]},
-            " to leave it out." if len(found) == 1 else " to leave them out.",
+            f"{show(found)} may mean that there is no item. Mine with ",
+            {"excluding": found[0] if is_one else found[:12]},
+            f" to leave {'it' if is_one else 'them'} out.",
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from basketry._native import arrays
 from basketry.errors import InputError
 from basketry.input.column import Codes, Column
+from basketry.input.labels import commonest_spellings
 from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list
 from basketry.input.table import Table
@@ -18,6 +19,8 @@ def item_column(table: Table, layout: Layout) -> tuple[Column, dict[str, int]]:
     items = table.column(layout.item)
     dropped = {"lines without an item": int(np.count_nonzero(items.codes < 0))}
     if layout.label is not None:
+        if layout.fold_case:
+            items = items.relabel(commonest_spellings(as_list(items.values), items.counts()))
         items = items.relabel(_display_names(table, items, layout.label))
     if layout.quantity is not None:
         from basketry.input.numbers import require_numbers

@@ -9,7 +9,7 @@ _MOST_COMPARED = 50_000
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
 
 
 def fold(name: Any) -> str:

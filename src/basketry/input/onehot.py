@@ -26,7 +26,7 @@ _KEY_NAME = re.compile(
 
 
 def is_bit(value: Any) -> bool:
-    return value.lower() in _BITS if isinstance(value, str) else value in (0, 1)
+    return value.lower() in _BITS or value.lower() in NO_NUMBER if isinstance(value, str) else value in (0, 1)
 
 
 def is_flag(text: str) -> bool:
@@ -37,7 +37,7 @@ def holds_bits(table: Table, index: int) -> bool:
     if table.holds_lists(index):
         return False
     values = table.at(index).values
-    if len(values) > 16 or not table.is_text and any(isinstance(value, str) for value in values):
+    if len(values) > 16 or (not table.is_text and any(isinstance(value, str) for value in values)):
         return False
     return all(map(is_bit, as_list(values)))
 
@@ -92,6 +92,7 @@ def onehot_rows(table: Table, chosen: Sequence[int], check_keys: bool) -> Rows:
         for index in [*chosen[:1], *chosen[-1:]]:
             _refuse_key_column(table, index)
     names: Values
+    code_of_column: NDArray[Any]
     if isinstance(table.names, range):
         names, code_of_column = np.arange(len(table.names)), np.arange(len(table.names))
     else:

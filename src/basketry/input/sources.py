@@ -19,6 +19,8 @@ from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list
 from basketry.input.table import ObjectTable, Table
 
+LARGE_CSV_BYTES = 1 << 21  # below this, importing pyarrow takes longer than it saves
+
 _FILE_OPTIONS = ("sep", "encoding", "header", "sheet", "format")
 
 
@@ -81,18 +83,24 @@ def _open_file(file: File, layout: Layout, wanted: list[Any], only_wanted: bool)
 
         return ArffTable(file)
     if file.format in ("csv", "tsv"):
-        from basketry.input.delimited import read_grid, read_large
+        from basketry.input.delimited import read_grid
+        from basketry.input.header import interpret
 
-        large = read_large(file, wanted) if only_wanted else None
-        return read_grid(file).read(layout, wanted) if large is None else large
+        if only_wanted and len(file.utf8) >= LARGE_CSV_BYTES and (file.header is None or file.header is True):
+            from basketry.input.large_csv import read_large
+
+            if (table := read_large(file, wanted)) is not None:
+                return table
+        return interpret(read_grid(file), layout, wanted)
     from basketry.input import typed_files
+    from basketry.input.header import interpret
 
     if file.format == "parquet":
         return typed_files.read_parquet(file, wanted if only_wanted else [])
     return (
         typed_files.read_json(file)
         if file.format == "jsonl"
-        else typed_files.read_sheet(file).read(layout, wanted)
+        else interpret(typed_files.read_sheet(file), layout, wanted)
     )
 
 

@@ -27,7 +27,7 @@ class Table:
     def __init__(self, names: Sequence[Any], n_rows: int) -> None:
         self.names, self.n_rows = names, n_rows
         self.dropped: dict[str, int] = {}
-        self._loaded: dict[int, Column] = {}
+        self.loaded: dict[int, Column] = {}
 
     def __len__(self) -> int:
         return self.n_rows
@@ -67,7 +67,7 @@ class Table:
         return list(dict.fromkeys(map(self.index, [names] if is_one else several(names))))
 
     def at(self, index: int) -> Column:
-        if index not in self._loaded:
+        if index not in self.loaded:
             try:
                 column = self.load(index)
             except (TypeError, NotImplementedError):
@@ -79,8 +79,8 @@ class Table:
                     {"exclude": ...},
                     ".",
                 ) from None
-            self._loaded[index] = column.cleaned() if self.from_file else column
-        return self._loaded[index]
+            self.loaded[index] = column.cleaned() if self.from_file else column
+        return self.loaded[index]
 
     def column(self, name: Any) -> Column:
         return self.at(self.index(name))
