@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from bench.case import Case, Contender, Target
 from bench.datasets import cached_file, data_file
-from bench.generate import zipf
+from bench.generate import Generated, zipf
 from bench.miners import TINY, mine_with_basketry, mine_with_pyfim, summary
 
 RETAIL_COUNT = 130
@@ -60,6 +62,13 @@ def pyfim_answer(itemsets: Any) -> list[int]:
     return [len(itemsets), sum(count for _, count in itemsets)]
 
 
+def million_baskets(seed: int) -> Generated:
+    """Items are renumbered by popularity, so that the same ones are popular whatever the seed."""
+    baskets = zipf(MILLION, N_ITEMS, 10, seed=seed)
+    ranks = (-np.bincount(baskets.items, minlength=N_ITEMS)).argsort(kind="stable").argsort()
+    return Generated(baskets.offsets, np.random.default_rng(0).permutation(N_ITEMS)[ranks][baskets.items])
+
+
 def generated(millions: int) -> Any:
     """Held in memory, so that reading it is no part of the job."""
     import pyarrow as pa
@@ -67,8 +76,7 @@ def generated(millions: int) -> Any:
     def write(path: Path) -> None:
         with pa.ipc.new_file(path, zipf(1, 1, 1).arrow().schema) as writer:
             for seed in range(millions):
-                part = zipf(MILLION, N_ITEMS, 10, seed=seed, item_seed=0)
-                writer.write_table(part.arrow())
+                writer.write_table(million_baskets(seed).arrow())
 
     with pa.OSFile(str(cached_file(f"zipf_{millions}m.arrow", write))) as stream:
         return pa.ipc.open_file(stream).read_all()
