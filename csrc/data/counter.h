@@ -18,8 +18,11 @@ void bk_counter_free(bk_context *context, bk_counter *counter);
 uint32_t bk_counter_count(const bk_counter *counter, const uint32_t *items, uint32_t n_items, uint32_t enough);
 
 /* Sets `counts[i]` to the count of the distinct `items` without the one at `positions[i]`, sharing the work.
- * `enough` is as above. `items` is changed during the call only. */
-void bk_counter_count_without(const bk_counter *counter, uint32_t *items, uint32_t n_items, const uint32_t *positions,
-                              uint32_t n_positions, uint32_t enough, uint32_t *counts);
+ * `enough` is as above. */
+void bk_counter_count_without(const bk_counter *counter, const uint32_t *items, uint32_t n_items,
+                              const uint32_t *positions, uint32_t n_positions, uint32_t enough, uint32_t *counts);
+
+/* Whether, for each of the distinct `items`, some basket lacks it and holds the others. `count` is their count. */
+bool bk_counter_is_generator(const bk_counter *counter, const uint32_t *items, uint32_t n_items, uint32_t count);
 
 #endif

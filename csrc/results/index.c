@@ -12,6 +12,35 @@ bool bk_check_row_count(bk_context *context, uint64_t n_rows) {
                                          (unsigned long long)n_rows, BK_NO_ROW - 1);
 }
 
+/* Codes may fail to ascend only where a row starts, so two flat counts must agree. */
+BK_INLINE bool codes_ascend(uint32_t width, const bk_lists *rows, uint64_t first_row, uint64_t end_row,
+                            uint32_t *highest) {
+    uint64_t first = (uint64_t)rows->offsets[first_row], end = (uint64_t)rows->offsets[end_row], n_falls = 0;
+    if (first == end) return true;
+    uint32_t most = BK_MAX(*highest, bk_code_at(rows->codes, width, first));
+    for (uint64_t at = first + 1; at < end; at++) {
+        n_falls += bk_code_at(rows->codes, width, at) <= bk_code_at(rows->codes, width, at - 1);
+        most = BK_MAX(most, bk_code_at(rows->codes, width, at));
+    }
+    for (uint64_t row = first_row; row < end_row; row++) {
+        uint64_t at = (uint64_t)rows->offsets[row];
+        if (at > first && bk_row_size(rows, row))
+            n_falls -= bk_code_at(rows->codes, width, at) <= bk_code_at(rows->codes, width, at - 1);
+    }
+    *highest = most;
+    return !n_falls;
+}
+
+bool bk_check_itemsets(bk_context *context, const bk_lists *rows, uint32_t *longest, uint64_t *n_items) {
+    if (!bk_check_row_count(context, rows->n_rows) || !bk_lists_check_offsets(context, rows, longest)) return false;
+    uint32_t highest = 0;
+    for (uint64_t row = 0; row < rows->n_rows && bk_poll(context); row += ROWS_PER_TASK)
+        if (!BK_FOR_WIDTH(rows->code_width, codes_ascend, rows, row, BK_MIN(row + ROWS_PER_TASK, rows->n_rows), &highest))
+            return bk_fail(context, BK_INVALID, "the codes of each itemset must ascend");
+    *n_items = *longest ? (uint64_t)highest + 1 : 0;
+    return bk_running(context);
+}
+
 BK_INLINE uint64_t hash_codes(uint32_t width, const bk_lists *rows, uint64_t row) {
     uint64_t hash = 0;
     for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++)
@@ -77,18 +106,12 @@ BK_INLINE uint32_t next_match(const bk_index *index, uint64_t hash, uint64_t *sl
     }
 }
 
-BK_INLINE bool row_holds(uint32_t width, const bk_lists *rows, uint64_t row, const uint32_t *items, uint32_t n_items) {
-    if (bk_row_size(rows, row) != n_items) return false;
-    uint32_t differences = 0;
-    for (uint32_t i = 0; i < n_items; i++) differences |= bk_code_at(row_bytes(rows, row), width, i) ^ items[i];
-    return !differences;
-}
-
-uint32_t bk_index_find(const bk_index *index, uint64_t hash, const uint32_t *items, uint32_t n_items) {
-    uint64_t slot = hash >> index->shift;
+uint32_t bk_index_find_subset(const bk_index *index, const bk_subset *subset) {
+    const bk_lists *rows = &index->rows;
+    uint64_t slot = subset->hash >> index->shift;
     uint32_t row;
-    while ((row = next_match(index, hash, &slot)) != BK_NO_ROW &&
-           !BK_FOR_WIDTH(index->rows.code_width, row_holds, &index->rows, row, items, n_items)) {}
+    while ((row = next_match(index, subset->hash, &slot)) != BK_NO_ROW &&
+           !BK_FOR_WIDTH(rows->code_width, bk_subset_equals, subset, row_bytes(rows, row), bk_row_size(rows, row))) {}
     return row;
 }
 

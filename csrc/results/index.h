@@ -30,12 +30,42 @@ typedef struct bk_index {
 /* Fails the job unless row numbers fit 32 bits. */
 bool bk_check_row_count(bk_context *context, uint64_t n_rows);
 
+/* Fails the job unless the offsets are sound and codes ascend within each row. Gives the longest row's size, and
+ * the highest code plus one. */
+bool bk_check_itemsets(bk_context *context, const bk_lists *rows, uint32_t *longest, uint64_t *n_items);
+
 /* Codes ascend within each row, and the lists outlive the index. Calling thread only. */
 bool bk_index_build(bk_context *context, const bk_lists *rows, bk_index *out);
 void bk_index_free(bk_context *context, bk_index *index);
 
-/* The first row equal to the ascending `items`, whose bk_hash_items is `hash`, or else BK_NO_ROW. */
-uint32_t bk_index_find(const bk_index *index, uint64_t hash, const uint32_t *items, uint32_t n_items);
+/* Ascending `items` but for the one at `left_out`, which is `n_items` to leave none out. */
+typedef struct bk_subset {
+    const uint32_t *items;
+    uint32_t n_items, left_out;
+    uint64_t hash; /* of those that remain */
+} bk_subset;
+
+static inline uint32_t bk_subset_size(const bk_subset *subset) {
+    return subset->n_items - (subset->left_out < subset->n_items);
+}
+
+static inline uint32_t bk_subset_item(const bk_subset *subset, uint32_t i) {
+    return subset->items[i + (i >= subset->left_out)];
+}
+
+BK_INLINE bool bk_subset_equals(uint32_t width, const bk_subset *subset, const void *codes, uint32_t n_codes) {
+    if (bk_subset_size(subset) != n_codes) return false;
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < n_codes; i++) differences |= bk_code_at(codes, width, i) ^ bk_subset_item(subset, i);
+    return !differences;
+}
+
+/* The first row that equals `subset`, or else BK_NO_ROW. */
+uint32_t bk_index_find_subset(const bk_index *index, const bk_subset *subset);
+
+static inline uint32_t bk_index_find(const bk_index *index, uint64_t hash, const uint32_t *items, uint32_t n_items) {
+    return bk_index_find_subset(index, &(bk_subset){items, n_items, n_items, hash});
+}
 
 /* Sets `found[i]` to the row that equals row `row` without its item i, or BK_NO_ROW. */
 void bk_index_find_subsets(const bk_index *index, uint64_t row, uint32_t *found);

@@ -1,0 +1,80 @@
+#include "base/memory.h"
+#include "data/lists.h"
+#include "engine/engine.h"
+#include "results/index.h"
+#include "rules/generate.h"
+#include "rules/sides.h"
+
+void bk_rules_release(bk_rules *rules) {
+    bk_lists_release(&rules->antecedents);
+    bk_lists_release(&rules->consequents);
+    bk_release(rules->counts);
+    bk_release(rules->antecedent_counts);
+    bk_release(rules->consequent_counts);
+    *rules = (bk_rules){0};
+}
+
+static bk_status deliver(bk_context *context, bk_rules *rules) {
+    bk_lists_keep(&rules->antecedents);
+    bk_lists_keep(&rules->consequents);
+    bk_keep(rules->counts);
+    bk_keep(rules->antecedent_counts);
+    bk_keep(rules->consequent_counts);
+    bk_status status = bk_job_end(context);
+    if (status != BK_OK) *rules = (bk_rules){0};
+    return status;
+}
+
+/* Every subset of a generator is a generator, and excluded items and a largest size take no subsets away. */
+static bk_coverage coverage_of(const bk_query *query) {
+    if (query->containing.n_items || query->focus.n_items || query->min_size > 1 || query->kind == BK_MAXIMAL)
+        return BK_COVERS_NOTHING;
+    return query->kind == BK_CLOSED ? BK_COVERS_CLOSED_SUBSETS : BK_COVERS_SUBSETS;
+}
+
+static bool mine_rules(bk_context *context, const bk_transactions *transactions, bk_query query,
+                       const bk_rule_query *rule_query, bk_rules *out) {
+    if (query.min_size <= 2) query.min_size = 1;
+    bk_itemsets itemsets = {0};
+    bk_origin origin = {transactions->n_baskets, transactions->n_items, transactions->item_counts, transactions};
+    return bk_check_query(context, transactions, &query) && bk_check_rule_query(context, rule_query) &&
+           bk_narrow_query(context, transactions, rule_query, &query) &&
+           bk_search(context, transactions, &query, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
+           bk_generate_rules(context, &itemsets, coverage_of(&query), &origin, rule_query, out, NULL);
+}
+
+bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                        const bk_rule_query *rule_query, bk_rules *out) {
+    *out = (bk_rules){0};
+    bk_job_begin(context);
+    mine_rules(context, transactions, *query, rule_query, out);
+    return deliver(context, out);
+}
+
+static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin) {
+    const bk_transactions *transactions = origin->transactions;
+    if (origin->n_baskets > BK_MAX_BASKETS ||
+        (transactions && (transactions->n_baskets != origin->n_baskets || transactions->n_items != origin->n_items)))
+        return bk_fail(context, BK_INVALID, "the numbers of baskets and items do not match the transactions");
+    uint32_t longest;
+    uint64_t n_items;
+    if (!bk_check_itemsets(context, &itemsets->items, &longest, &n_items)) return false;
+    if (n_items > origin->n_items) return bk_fail(context, BK_INVALID, "an itemset has an item out of range");
+    for (uint64_t row = 0; row < itemsets->items.n_rows; row++)
+        if (itemsets->counts[row] < 1 || itemsets->counts[row] > origin->n_baskets)
+            return bk_fail(context, BK_INVALID, "an itemset has the count %lld, and there are %u baskets",
+                           (long long)itemsets->counts[row], origin->n_baskets);
+    return true;
+}
+
+bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,
+                            const bk_rule_query *rule_query, bk_rules *out, bool *lacked_count) {
+    *out = (bk_rules){0};
+    if (lacked_count) *lacked_count = false;
+    bk_origin known = *origin;
+    if (known.transactions) known.item_counts = known.transactions->item_counts;
+    bk_job_begin(context);
+    if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known))
+        bk_generate_rules(context, itemsets, BK_COVERS_NOTHING, &known, rule_query, out, lacked_count);
+    return deliver(context, out);
+}
