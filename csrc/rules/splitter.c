@@ -7,6 +7,7 @@ enum {
     POLL_EVERY_STEPS = 1 << 16,
     /* Fewer movable items than this give too few rules to be worth a look ahead. */
     LOOK_AHEAD_FROM = 20,
+    LIFT_BOUND_FROM = 6,
 };
 
 /* The items that may still join one consequent, as positions in the itemset. */
@@ -153,6 +154,24 @@ static bool refuse_if_countless(bk_splitter *self, const level *top, uint32_t de
     return true;
 }
 
+/* No rule that grows from here has a rarer antecedent than the present one, or a rarer consequent than the one
+ * with every item of the level moved. */
+static bool drop_if_never_lifted(bk_splitter *self, level *top) {
+    uint32_t antecedent_count, consequent_count;
+    if (!count_side(self, false, &antecedent_count)) return false;
+    for (uint32_t i = 0; i < top->n_positions; i++) move_right(self, top->positions[i]);
+    if (!count_side(self, true, &consequent_count)) return false;
+    for (uint32_t i = 0; i < top->n_positions; i++) move_left(self, top->positions[i]);
+    if (!lifted(self, antecedent_count, consequent_count)) top->n_positions = 0;
+    return true;
+}
+
+/* Only itemsets whose subsets are counted can have far more splits than their table has rows. */
+static bool look_ahead(bk_splitter *self, level *top, uint32_t depth) {
+    if (self->query.min_lift > 0 && top->n_positions >= LIFT_BOUND_FROM && !drop_if_never_lifted(self, top)) return false;
+    return !self->stores_rules || top->n_positions + depth < LOOK_AHEAD_FROM || refuse_if_countless(self, top, depth);
+}
+
 /* Offers each rule that moves one of `positions`, and makes level `depth` of those within the limit. */
 BK_INLINE bool try_moves(bk_splitter *self, const uint32_t *positions, uint32_t n_positions, uint32_t depth) {
     level *top = &self->levels[depth];
@@ -170,9 +189,7 @@ BK_INLINE bool try_moves(bk_splitter *self, const uint32_t *positions, uint32_t 
     top->positions = passed;
     top->n_positions = self->rule.consequent_size + 1 < self->largest ? n_passed : 0;
     top->next = 0;
-    if (BK_UNLIKELY(top->n_positions + depth >= LOOK_AHEAD_FROM) && self->stores_rules &&
-        self->subsets.source.counter && !refuse_if_countless(self, top, depth))
-        return false;
+    if (self->subsets.source.counter && !look_ahead(self, top, depth)) return false;
     if ((self->steps += n_positions) < POLL_EVERY_STEPS) return true;
     self->steps = 0;
     return bk_poll(self->subsets.context);
