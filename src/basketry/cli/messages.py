@@ -4,15 +4,15 @@ import ast
 import io
 import os
 import re
-import shlex
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import click
 
+from basketry.errors import InputError, InputWarning
 from basketry.terminal import printable
 
 MISTAKE = 2
@@ -20,6 +20,7 @@ INTERRUPTED = 128 + signal.SIGINT
 
 _QUOTED = r"""(?<!\w)(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _LITERAL = rf"{_QUOTED}|\[(?:{_QUOTED}|[^\]'\"])*\]|True|False|-?\d+(?:\.\d+)?(?:e-?\d+)?"
+_FUNCTIONS = {"count_itemsets": "`basketry itemsets --count`", "iter_itemsets": "`basketry itemsets -o FILE`"}
 
 
 def use_utf8() -> None:
@@ -34,38 +35,36 @@ def note(message: str) -> None:
     click.echo("\n".join(printable(line) for line in message.split("\n")), err=True)
 
 
-def with_dashes(message: str, parameters: Sequence[click.Parameter]) -> str:
+def with_dashes(message: str, options: Sequence[str]) -> str:
     """Respell a message's Python options, such as `item="Item"`, as typed in a shell.
 
     Quoted text is the user's own and stays as it is.
     """
-    options = {p.name: p for p in parameters if isinstance(p, click.Option) and p.name}
-    if not options:
-        return message
-    name = rf"(?:{'|'.join(options)})\b"
-    pattern = rf"{_QUOTED}|(?<![\w/.-])({name})(?:(=)({_LITERAL})?(?:,(?= {name}=(?:{_LITERAL})))?)?(?![\w/])"
+    name = rf"(?:{'|'.join([*options, *_FUNCTIONS])})\b"
+    pattern = (
+        rf"{_QUOTED}|(?<![\w/.-])({name})(?:(=)({_LITERAL})?(?:,(?= {name}=(?:{_LITERAL})))?)?(?![\w/]|\.\w)"
+    )
 
     def respell(match: re.Match[str]) -> str:
         word, equals, literal = match.groups()
         if word is None or not (equals or "_" in word):
             return match[0]
-        return _as_typed(options[word], literal)
+        try:
+            value = ast.literal_eval(literal or "...")
+        except (ValueError, SyntaxError):
+            value = literal
+        return _FUNCTIONS.get(word) or InputError({word: value}).for_command_line()
 
     return re.sub(pattern, respell, message)
 
 
-def _as_typed(option: click.Option, literal: str | None) -> str:
-    flag = max(option.opts, key=len)
-    if literal is None or literal == "True":
-        return flag
-    if literal == "False":
-        return option.secondary_opts[0] if option.secondary_opts else f"no {flag}"
-    try:
-        value = ast.literal_eval(literal)
-    except (ValueError, SyntaxError):
-        return f"{flag} {literal}"
-    values = value if isinstance(value, list) else [value]
-    return " ".join(f"{flag} {shlex.quote(str(each))}" for each in values)
+def _spell(problem: object, parameters: Sequence[click.Parameter]) -> str:
+    if isinstance(problem, InputError | InputWarning) and any(isinstance(p, Mapping) for p in problem.parts):
+        text = problem.for_command_line()
+    else:
+        flags = [flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")]
+        text = with_dashes(str(problem), [flag[2:].replace("-", "_") for flag in flags])
+    return re.sub(r"--header (?=\d)", "--header-line ", text)
 
 
 @contextmanager
@@ -73,7 +72,7 @@ def reporting(parameters: Callable[[], Sequence[click.Parameter]]) -> Iterator[N
     """Turn warnings, mistakes, Ctrl-C and a closed pipe into what a shell user expects."""
 
     def warn(message: Warning | str, *_: object, **__: object) -> None:
-        note(f"Warning: {with_dashes(' '.join(str(message).splitlines()), parameters())}")
+        note(f"Warning: {' '.join(_spell(message, parameters()).splitlines())}")
 
     def fail(message: str) -> None:
         note(f"Error: {message}")
@@ -95,6 +94,6 @@ def reporting(parameters: Callable[[], Sequence[click.Parameter]]) -> Iterator[N
         fail(error.format_message())
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, TypeError, KeyError, MemoryError, ImportError) as error:
-        message = error.args[0] if isinstance(error, KeyError) and error.args else error
-        fail(with_dashes(str(message) or "out of memory", parameters()))
+    except (ValueError, KeyError, MemoryError, ImportError) as error:
+        problem = error.args[0] if isinstance(error, KeyError) and error.args else error
+        fail(_spell(problem, parameters()) or "Out of memory.")

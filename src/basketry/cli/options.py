@@ -7,6 +7,7 @@ ready to be passed on with `**`. Defaults therefore live in the library alone.
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,11 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def option(metavar: str | None, help: str, **settings: Any) -> Given:
-    """Describe one option of a group. `combine` turns all values of a repeatable option into one."""
+    """Describe one option of a group, with Click's settings and three more.
+
+    `combine` turns all values of a repeatable option into one, `flags` replaces the usual spelling, and
+    `passed_as` makes it a second way to give another option.
+    """
     return {"metavar": metavar, "help": help, "multiple": "combine" in settings, **settings}
 
 
@@ -34,8 +39,10 @@ def group(keyword: str, /, **options: Given) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
         def gather(*args: Any, **arguments: Any) -> Any:
-            chosen = {name: arguments.pop(name) for name in options}
-            given = {name: value for name, value in chosen.items() if value is not None}
+            given: Given = {}
+            for name, settings in options.items():
+                if (value := arguments.pop(name)) is not None:
+                    given[settings.get("passed_as", name)] = value
             return function(*args, **arguments, **{keyword: given})
 
         decorated: Callable[..., Any] = gather
@@ -55,6 +62,7 @@ def _click_option(
         except ValueError as error:
             raise click.BadParameter(str(error)) from None
 
+    settings.pop("passed_as", None)
     spellings = flags or [f"--{name.replace('_', '-')}"]
     return click.option(*spellings, name, default=None, callback=combined if combine else None, **settings)
 
@@ -68,12 +76,19 @@ def label_list(help: str) -> Given:
     return option("ITEM", help, combine=list)
 
 
-data_file = click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+INPUT_PATH = click.Path(exists=True, dir_okay=False, allow_dash=True)
+ITEM_OPTIONS = {"containing", "excluding", "antecedent", "consequent"}
+
+data_file = click.argument("file", type=INPUT_PATH)
 
 FILE_FORMAT = {
+    "format": option("NAME", "csv, tsv, parquet, jsonl, xlsx, fimi or arff, if the name does not say."),
     "sep": option("CHAR", "Field separator, such as ';' or tab.", type=values.separator),
     "encoding": option("NAME", "Text encoding, if not UTF-8, UTF-16 or Windows-1252."),
     "header": option(None, "Whether the first row holds column names.", flags=["--header/--no-header"]),
+    "header_line": option(
+        "N", "Number of the line that holds the column names.", type=int, passed_as="header"
+    ),
     "sheet": option("NAME", "Worksheet of an xlsx file."),
 }
 
@@ -82,11 +97,13 @@ reading = group(
     layout=choice("Shape of the data.", "baskets", "long", "onehot", "table"),
     basket=option("COLUMN", "Column(s) that identify a basket in a long table.", combine=values.names),
     item=option("COLUMN", "Column of items."),
+    item_sep=option("CHAR", "Split each cell of the item column at this.", type=values.separator),
     quantity=option("COLUMN", "Leave out lines where this column is zero or less."),
     label=option("COLUMN", "Column of display names for the items."),
     columns=option("COLUMN", "Use only these columns of a table.", combine=values.names),
     exclude=option("COLUMN", "Leave out these columns of a table.", combine=values.names),
     bins=option("BINS", "3, or COLUMN=3, COLUMN=width:3, COLUMN=0,10,50, COLUMN=none.", combine=values.bins),
+    decimal=option("CHAR", "Decimal mark of a table's numbers."),
     fold_case=option(None, "Merge labels that differ only in letter case.", is_flag=True),
     **FILE_FORMAT,
 )
@@ -127,7 +144,15 @@ resources = group(
     progress=option(None, "Show no progress bar.", flags=["--no-progress"], flag_value=False),
 )
 
-output = group(
+grouping = group("grouping", by=option("COLUMN", "Mine each group on its own.", combine=values.names))
+
+ordering = group(
+    "ordering",
+    sort=option("NAME", "Order by these columns or measures, highest first.", combine=values.names),
+    ascending=option(None, "Lowest first.", is_flag=True),
+)
+
+_output = group(
     "output",
     path=option(
         "FILE",
@@ -139,15 +164,57 @@ output = group(
 )
 
 
+def output(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The `output` group. A destination that cannot work is refused before any mining."""
+
+    @functools.wraps(function)
+    def checked(*args: Any, **arguments: Any) -> Any:
+        if path := arguments["output"].get("path"):
+            from basketry.results.export import format_of
+
+            format_of(path)
+            check_destination(path)
+        return function(*args, **arguments)
+
+    return _output(checked)
+
+
+def check_destination(path: str) -> None:
+    """Refuse to write into a missing folder, or over a file that the command reads."""
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise click.UsageError(f"Cannot write {path}: its folder does not exist.")
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        source = context.params.get(parameter.name or "")
+        is_read = isinstance(parameter.type, click.Path) and parameter.type.exists
+        if is_read and source and os.path.realpath(source) == os.path.realpath(path):
+            raise click.UsageError(f"{path} is also an input, and would be lost. Choose another name for -o.")
+
+
 def read(file: str, reading: Given) -> Transactions:
     """Read the baskets, and say what was left out."""
     data: Transactions = basketry.read(file, **reading)
-    if data.dropped:
-        note("Left out: " + ", ".join(f"{reason} ({count:,})" for reason, count in data.dropped.items()))
+    note_dropped(data)
     return data
+
+
+def note_dropped(data: Any) -> None:
+    if data.dropped:
+        note("Left out: " + ", ".join(f"{count:,} {reason}" for reason, count in data.dropped.items()))
 
 
 def with_labels(given: Given, known: Iterable[Hashable]) -> Given:
     """`given` with its typed item names replaced by the labels of the data."""
-    typed = given.keys() & {"containing", "excluding", "antecedent", "consequent"}
+    typed = given.keys() & ITEM_OPTIONS
     return given | {name: values.labels(given[name], known) for name in typed}
+
+
+def ordered(result: Any, ordering: Given) -> Any:
+    """Sort as the `ordering` group asks. A measure that is sorted by becomes a column."""
+    if not ordering:
+        return result
+    if "sort" not in ordering:
+        raise click.UsageError("--ascending needs --sort.")
+    unseen = {name: result[name] for name in ordering["sort"] if name not in result.columns}
+    shown = {name: column for name, column in unseen.items() if not name.endswith("_count")}
+    return result.with_columns(**shown).sort(ordering["sort"], descending="ascending" not in ordering)

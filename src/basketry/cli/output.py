@@ -1,10 +1,9 @@
 """Where results go: a short table on a terminal, CSV in a pipe, or a file."""
 
-from __future__ import annotations
-
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import click
@@ -13,26 +12,43 @@ from basketry.cli.messages import note
 from basketry.cli.options import Given
 
 TERMINAL_ROWS = 20
+GROUP_ROWS = 5
 
 
-def wants_all_rows(output: Given) -> bool:
-    return "head" not in output and ("path" in output or not sys.stdout.isatty())
+def is_displayed(output: Given) -> bool:
+    return "path" not in output and sys.stdout.isatty()
 
 
 def emit(result: Any, output: Given) -> None:
-    """Deliver a result table as the `output` option group asks."""
-    if "path" not in output and sys.stdout.isatty():
-        from basketry.results.display import as_text
-
-        click.echo(as_text(result, output.get("head", TERMINAL_ROWS), shutil.get_terminal_size().columns))
+    """Deliver a result table, or a mapping of them by group, as the `output` option group asks."""
+    head = output.get("head")
+    if is_displayed(output):
+        rows = head or (GROUP_ROWS if isinstance(result, Mapping) else TERMINAL_ROWS)
+        click.echo(result.to_text(rows, shutil.get_terminal_size().columns))
+    elif isinstance(result, Mapping):
+        _emit_groups(result, output)
     else:
-        emit_batches([result.head(output["head"]) if "head" in output else result], output)
+        emit_batches(result.best(head) if head else result, [], output)
 
 
-def emit_batches(batches: Iterable[Any], output: Given) -> None:
+def _emit_groups(groups: Any, output: Given) -> None:
+    if "head" in output:
+        groups = groups.map(lambda result: result.best(output["head"]))
+    groups.write(output.get("path", sys.stdout.buffer))
+    _conclude(next(iter(groups.values())), sum(map(len, groups.values())), output)
+
+
+def emit_batches(first: Any, rest: Iterable[Any], output: Given) -> None:
     """Write the parts of one table as they come."""
-    from basketry.results.export import write_batches
+    from basketry.results.export import write
 
-    n_rows = write_batches(batches, output.get("path", sys.stdout.buffer))
+    _conclude(first, write(chain([first], rest), output.get("path", sys.stdout.buffer)), output)
+
+
+def _conclude(result: Any, n_rows: int, output: Given) -> None:
+    """Rows alone cannot say that they are approximate, only the top of an exploration, or why none."""
+    sys.stdout.flush()
+    if not n_rows or not result.exact or result.parameters.get("explore"):
+        note("\n".join(result.notes()))
     if "path" in output:
-        note(f"Wrote {n_rows:,} rows to {output['path']}")
+        note(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output['path']}")

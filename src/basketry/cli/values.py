@@ -3,17 +3,14 @@
 import csv
 import re
 from collections.abc import Collection, Hashable, Iterable
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
 
 def fraction(text: str) -> float:
-    """Read `0.009` or `0.9%`, which give the same float."""
-    number = str(text).strip()
-    try:
-        return float(Decimal(number[:-1]).scaleb(-2) if number.endswith("%") else Decimal(number))
-    except InvalidOperation:
-        raise ValueError(f"{text!r} is neither a number such as 0.01 nor a percentage such as 1%") from None
+    from basketry.arguments import parse_fraction
+
+    return parse_fraction(str(text))
 
 
 def byte_size(text: str) -> int:

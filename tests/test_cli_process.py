@@ -1,0 +1,89 @@
+"""What only a real process shows: terminals, pipes, signals, the locale and start-up imports."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+BASKETRY = [sys.executable, "-m", "basketry"]
+
+
+@contextmanager
+def started(*arguments, **settings):
+    settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | settings
+    with subprocess.Popen([*BASKETRY, *map(str, arguments)], **settings) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def on_terminal(*arguments):
+    screen, device = pty.openpty()
+    shown = b""
+    with started(*arguments, stdout=device, env=os.environ | {"COLUMNS": "60"}) as process:
+        os.close(device)
+        with suppress(OSError), open(screen, "rb", buffering=0) as reader:
+            while part := reader.read(4096):
+                shown += part
+        assert process.wait() == 0
+    return shown.decode().splitlines()
+
+
+@pytest.fixture
+def endless(tmp_path):
+    """Arguments that ask for 2**60 rows."""
+    (path := tmp_path / "long.dat").write_text(" ".join(map(str, range(60))))
+    return "itemsets", path, "--min-count", 1
+
+
+def test_a_terminal_gets_a_short_table_of_plain_text(tmp_path):
+    (path := tmp_path / "odd.csv").write_text("\x1b[2Jx,[bold]y,a,b,c,d\n\x1b[2Jx,[bold]y\n\x1b[2Jx\n")
+    lines = on_terminal("itemsets", path, "--layout", "baskets", "--no-header", "--min-count", 1)
+    assert lines[2].split() == ["{\\x1b[2Jx}", "3", "1.000"]
+    assert "... and 43 more" in lines
+    assert "[bold]y" in "".join(lines)
+    assert all(len(line) <= 60 and "\x1b" not in line for line in lines)
+
+
+def test_rows_stream_and_a_closed_pipe_ends_quietly(endless):
+    with started(*endless) as process:
+        assert process.stdout.read(1_000_000).startswith(b"items,count,support")
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, b"")
+
+
+def test_ctrl_c_leaves_no_file(endless, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    # A shell's background job would otherwise pass on its habit of ignoring Ctrl-C.
+    heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with started(*endless, "-o", folder / "all.csv", preexec_fn=heed) as process:
+        while process.poll() is None and not any(path.stat().st_size for path in folder.iterdir()):
+            time.sleep(0.005)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"Interrupted.\n")
+    assert list(folder.iterdir()) == []
+
+
+def test_the_locale_changes_nothing(tmp_path):
+    (path := tmp_path / "long.csv").write_text("id,item\n1,café\n1,茶\n2,café\n", encoding="utf-8")
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    reading = path, "--basket", "id", "--item", "item"
+    with started("itemsets", *reading, "--min-count", 1, "--containing", "茶", env=plain) as process:
+        assert sorted(process.stdout.read().decode().splitlines()[1:]) == ['"{café, 茶}",1,0.5', "{茶},1,0.5"]
+    with started("info", *reading, env=plain) as process:
+        assert "茶" in process.stdout.read().decode()
+
+
+def test_rules_from_arff_import_no_heavy_library(data_file):
+    arguments = "rules", data_file("arff/supermarket.arff"), "--min-count", 694, "--min-confidence", 0.9
+    with started(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}) as process:
+        imported = {line.split()[-1] for line in process.communicate()[1].decode().splitlines()}
+    assert process.returncode == 0
+    assert "numpy" in imported
+    assert not imported & {"pandas", "scipy", "plotly", "rich", "pyarrow.compute"}
