@@ -1,0 +1,90 @@
+"""Passes over the columns of a decision matrix."""
+
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+
+from basketry._native.core cimport Context, take_array
+from basketry.libbasketry cimport *
+
+import numpy as np
+
+cdef extern from "basketry.h" nogil:
+    ctypedef struct bk_criterion:
+        const double *values
+        int64_t stride
+        double worst
+        double best
+        bk_bool reciprocal
+    ctypedef struct bk_range:
+        pass
+    ctypedef struct bk_merit_sums:
+        pass
+
+    bk_status bk_criteria_ranges(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria,
+                                 uint64_t n_rows, bk_range *out)
+    bk_status bk_criteria_sums(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria,
+                               uint64_t n_rows, bk_merit_sums *out)
+    bk_status bk_closeness(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,
+                           const double *weights, const double *lowest_merits, double **out)
+
+
+cdef class Criteria:
+    """Equally long, aligned float64 columns of any stride. There is at least one column and one row."""
+
+    cdef Context context
+    cdef tuple columns
+    cdef bk_criterion *criteria
+    cdef uint32_t n_criteria
+    cdef uint64_t n_rows
+
+    def __cinit__(self, Context context not None, columns):
+        cdef const double[:] values
+        self.context, self.columns = context, tuple(columns)
+        self.n_criteria, self.n_rows = len(columns), len(columns[0])
+        self.criteria = <bk_criterion *>PyMem_Calloc(self.n_criteria, sizeof(bk_criterion))
+        if self.criteria == NULL:
+            raise MemoryError
+        for index, values in enumerate(self.columns):
+            if <uint64_t>values.shape[0] != self.n_rows:
+                raise ValueError("the columns differ in length")
+            self.criteria[index].values = &values[0]
+            self.criteria[index].stride = values.strides[0] // <Py_ssize_t>sizeof(double)
+
+    def __dealloc__(self):
+        PyMem_Free(self.criteria)
+
+    def ranges(self):
+        """Per column, the lowest and highest value. Both are NaN unless all values are finite."""
+        cdef double[:, ::1] out = np.empty((self.n_criteria, 2))
+        cdef bk_status status
+        with nogil:
+            status = bk_criteria_ranges(self.context.handle, self.criteria, self.n_criteria, self.n_rows,
+                                        <bk_range *>&out[0, 0])
+        self.context.check(status)
+        return out.base
+
+    def set_scale(self, uint32_t index, double worst, double best, bint reciprocal):
+        if index >= self.n_criteria:
+            raise IndexError(index)
+        self.criteria[index].worst, self.criteria[index].best = worst, best
+        self.criteria[index].reciprocal = reciprocal
+
+    def sums(self):
+        """Per column, the sums of x, x * x and x * log(x) over its merits x."""
+        cdef double[:, ::1] out = np.empty((self.n_criteria, 3))
+        cdef bk_status status
+        with nogil:
+            status = bk_criteria_sums(self.context.handle, self.criteria, self.n_criteria, self.n_rows,
+                                      <bk_merit_sums *>&out[0, 0])
+        self.context.check(status)
+        return out.base
+
+    def closeness(self, const double[::1] weights, const double[::1] lowest_merits):
+        cdef double *out
+        cdef bk_status status
+        if not len(weights) == len(lowest_merits) == self.n_criteria:
+            raise ValueError("every column needs a weight and a lowest merit")
+        with nogil:
+            status = bk_closeness(self.context.handle, self.criteria, self.n_criteria, self.n_rows, &weights[0],
+                                  &lowest_merits[0], &out)
+        self.context.check(status)
+        return take_array(out, self.n_rows, np.float64)

@@ -1,0 +1,89 @@
+"""Applying rules to new baskets: recommending items, and testing predictions of one."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry._native.recommend import Recommender
+from basketry.arguments import check_integer, check_number
+from basketry.catalogue import Catalogue
+from basketry.errors import InputError
+from basketry.evaluation import Scores, scores
+from basketry.progress import make_context
+from basketry.ragged import Ragged, offsets_of
+from basketry.recommendations import Recommendations
+from basketry.transactions import Transactions
+
+_Lists = tuple[NDArray[np.int64], NDArray[Any]]
+
+
+class RuleIndex:
+    """Rules ready for matching. A higher score wins, then a higher count, a shorter rule and an earlier row."""
+
+    def __init__(
+        self, antecedent: Ragged, consequent: Ragged, score: Any, count: NDArray[np.int64], catalogue: Catalogue
+    ) -> None:
+        if not isinstance(score, np.ndarray) or score.dtype.kind not in "biuf" or np.isnan(score).any():
+            raise InputError({"by": ...}, " must name a measure, or a column with a number for every rule.")
+        self._antecedent, self._consequent = antecedent, consequent
+        self._score, self._count = score.astype(float, copy=False), count
+        self._catalogue = catalogue
+
+    def recommend(self, baskets: Any, k: int, rules: Any, *, threads: int | None = None) -> Recommendations:
+        """`rules` is the table that row numbers refer to."""
+        k = min(check_integer("k", k), len(self._catalogue))
+        encoded, settled = self._encode(baskets)
+        with make_context(threads) as context:
+            found = self._recommender.recommend(context, encoded, k, settled)
+        return Recommendations(*found, self._score, rules)
+
+    def evaluate(self, held_out: Any, target: Any, threshold: float) -> Scores:
+        """A basket scores as the best rule for `target` that fires on its other items, or else 0."""
+        threshold = check_number("threshold", threshold, 0, 1)
+        wanted = self._catalogue.codes(target)
+        if len(wanted) != 1:
+            raise InputError({"target": ...}, f" must be one item, not {target!r}.")
+        is_target = np.arange(len(self._catalogue)) == wanted[0]
+        rows = np.flatnonzero(self._consequent.sum_by_row(is_target))
+        only_target = np.arange(len(self._count) + 1), np.full(len(self._count), wanted[0], np.uint32)
+        recommender = self._index(rows, only_target, None)
+
+        baskets = Ragged(*self._encode(held_out)[0])
+        n_targets = baskets.sum_by_row(is_target)
+        others = offsets_of(baskets.sizes() - n_targets), baskets.codes[baskets.codes != wanted[0]]
+        with make_context() as context:
+            offsets, _, firing = recommender.recommend(context, others, 1)
+        score = np.zeros(len(baskets))
+        score[np.diff(offsets) > 0] = self._score[firing]
+        return scores(n_targets > 0, score, threshold)
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        groups = None
+        if self._catalogue.columns is not None:
+            groups = np.empty(len(self._catalogue), np.uint32)
+            for codes in self._catalogue.column_codes.values():
+                groups[codes] = codes[0]
+        return self._index(np.arange(len(self._count)), (self._consequent.offsets, self._consequent.codes), groups)
+
+    def _index(self, rows: NDArray[np.int64], offered: _Lists, groups: NDArray[np.uint32] | None) -> Recommender:
+        sizes = self._antecedent.sizes() + self._consequent.sizes()
+        rows = rows[np.lexsort((sizes[rows], -self._count[rows], -self._score[rows]))]
+        antecedents = self._antecedent.offsets, self._antecedent.codes
+        with make_context() as context:
+            return Recommender(context, antecedents, offered, rows, len(self._catalogue), groups)
+
+    def _encode(self, baskets: Any) -> tuple[_Lists, _Lists | None]:
+        """The baskets' codes and, for a table's raw rows, one item of each column that a row gave."""
+        if self._catalogue.columns is None or isinstance(baskets, Transactions):
+            return self._catalogue.encode(baskets), None
+        if isinstance(baskets, Iterator):
+            baskets = list(baskets)
+        if isinstance(baskets, list | tuple) and not (baskets and isinstance(baskets[0], Mapping)):
+            return self._catalogue.encode(baskets), None
+        offsets, codes, given = self._catalogue.encode_rows(baskets)
+        one_of_column = np.array([codes[0] for codes in self._catalogue.column_codes.values()], np.uint32)
+        return (offsets, codes), (offsets_of(given.sum(axis=1)), one_of_column[given.nonzero()[1]])

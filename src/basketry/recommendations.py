@@ -1,0 +1,152 @@
+"""What `Rules.recommend` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry.ragged import Column
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from basketry.results.export import Target
+
+_BASKETS_PER_STEP = 512
+# Taking rules from their table together pays off from about this many.
+_BATCH_FROM = 24
+_SIDES = ("antecedent", "consequent")
+_MEASURES = ("count", "support", "confidence", "lift")
+
+
+class Recommendation(NamedTuple):
+    item: Any
+    score: float
+    rule: Any
+
+
+class Recommendations(Sequence[list[Recommendation]]):
+    """For each basket a list of (item, score, rule), best first. As a table, it has a row for each of those."""
+
+    def __init__(
+        self,
+        offsets: NDArray[np.int64],
+        items: NDArray[Any],
+        rows: NDArray[np.int64],
+        score_of_row: NDArray[np.float64],
+        rules: Any,
+        keys: NDArray[Any] | None = None,
+    ) -> None:
+        self._offsets, self._items, self._rows = offsets, items, rows
+        self._score_of_row, self._rules, self._keys = score_of_row, rules, keys
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, basket: Any) -> Any:
+        chosen = range(len(self))[basket]
+        if isinstance(chosen, range):
+            return [self[each] for each in chosen]
+        return self._between(self._offsets.item(chosen), self._offsets.item(chosen + 1))
+
+    def __iter__(self) -> Iterator[list[Recommendation]]:
+        for first in range(0, len(self), _BASKETS_PER_STEP):
+            bounds = self._offsets[first : first + _BASKETS_PER_STEP + 1].tolist()
+            step = self._between(bounds[0], bounds[-1])
+            for start, end in pairwise(bounds):
+                yield step[start - bounds[0] : end - bounds[0]]
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, list | Recommendations) else NotImplemented
+
+    def _between(self, start: int, end: int) -> list[Recommendation]:
+        labels, rows = self._rules.origin.catalogue.labels, self._rows[start:end]
+        rules = self._rules[rows] if len(rows) >= _BATCH_FROM else map(self._rules.__getitem__, rows.tolist())
+        items = map(labels.__getitem__, self._items[start:end].tolist())
+        return list(map(Recommendation, items, self._score_of_row[rows].tolist(), rules))
+
+    def with_keys(self, keys: Sequence[Any]) -> Recommendations:
+        """Fill the table's `basket` column with `keys`, such as order numbers, in place of positions from 0."""
+        if len(keys) != len(self):
+            raise ValueError(f"There are {len(self):,} baskets but {len(keys):,} keys.")
+        named = np.fromiter(keys, object, len(keys))
+        return Recommendations(self._offsets, self._items, self._rows, self._score_of_row, self._rules, named)
+
+    def _columns(self, n: int | None = None) -> dict[str, Column]:
+        """`item` holds codes."""
+        rows = self._rows[:n]
+        rules, places = self._rules[rows], np.arange(len(rows))
+        baskets = self._offsets.searchsorted(places, "right") - 1
+        return {
+            "basket": baskets if self._keys is None else self._keys[baskets],
+            "rank": places - self._offsets[baskets] + 1,
+            "item": self._items[:n],
+            "score": self._score_of_row[rows],
+            "antecedent": rules.antecedent,
+            "consequent": rules.consequent,
+            **{name: rules[name] for name in _MEASURES},
+        }
+
+    def to_arrow(self, labels: str | None = None) -> pa.Table:
+        """`basket`, `rank`, `item`, `score` and the rule's columns. `labels="str"` turns labels into text."""
+        from basketry.results import arrow
+
+        dictionary = arrow.dictionary_of(self._rules.origin, labels)
+        sides = [side.sizes()[self._rows].sum() for side in (self._rules.antecedent, self._rules.consequent)]
+        n_bytes = 100 * len(self._rows) + (len(self._rows) + sum(sides)) * dictionary.nbytes / (len(dictionary) or 1)
+        self._rules.origin.require_memory(n_bytes, "The table of recommendations")
+        table = arrow.table_of(self._columns(), dictionary, plain=True)
+        return table.set_column(2, "item", dictionary.take(table["item"]))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self, labels: str | None = None) -> Any:
+        frame = self.to_arrow(labels).to_pandas()
+        return frame.assign(**{side: frame[side].map(lambda row: tuple(row.tolist())) for side in _SIDES})
+
+    def to_polars(self, labels: str | None = None) -> Any:
+        import polars as pl
+
+        return pl.from_arrow(self.to_arrow(labels))
+
+    def write(self, path: Target, labels: str | None = None, *, format: str | None = None) -> int:
+        """Save the table as .csv, .tsv, .jsonl, .xlsx or .parquet, and return its number of rows."""
+        from basketry.results.export import write_table
+
+        return write_table(self.to_arrow(labels), path, format)
+
+    def _page(self, n: int) -> tuple[list[str], dict[str, Column], list[str]]:
+        from basketry.results.describe import counted
+
+        labels, total = self._rules.origin.catalogue.labels, len(self._rows)
+        columns = self._columns(n)
+        columns["item"] = np.fromiter(map(labels.__getitem__, self._items[:n].tolist()), object)
+        del columns["consequent"], columns["support"]
+        below = [f"... and {total - n:,} more"] if total > n else []
+        if unserved := int(np.count_nonzero(np.diff(self._offsets) == 0)):
+            below.append(f"No rule offers anything new for {counted(unserved, 'basket')}.")
+        return [f"{counted(total, 'recommendation')} for {counted(len(self), 'basket')}"], columns, below
+
+    def to_text(self, n: int = 20, width: int | None = None) -> str:
+        """The first `n` rows of the table, for a terminal `width` cells wide."""
+        from basketry.results import display
+
+        above, columns, below = self._page(n)
+        table = display.text_table(columns, self._rules.origin.catalogue.labels, width)
+        return display.text_page(above, table, below, width)
+
+    def __repr__(self) -> str:
+        from shutil import get_terminal_size
+
+        return self.to_text(10, get_terminal_size((120, 0)).columns)
+
+    def _repr_html_(self) -> str:
+        from basketry.results import display
+
+        above, columns, below = self._page(20)
+        return display.html_page(above, display.html_table(columns, self._rules.origin.catalogue.labels), below)
