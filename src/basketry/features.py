@@ -48,7 +48,9 @@ def select_features(
     relevance[names.index(found)] = 0
     kept = np.flatnonzero(relevance > threshold)
     clusters = _clusters(codes[kept], entropies[kept], relevance[kept], sign)
-    chosen = [members[relevance[members].argmax()] for members in (kept[clusters == c] for c in set(clusters))]
+    chosen = [
+        members[relevance[members].argmax()] for members in (kept[clusters == c] for c in set(clusters))
+    ]
     return [names[index] for index in sorted(chosen)]
 
 
@@ -59,7 +61,9 @@ def _find(name: Any, names: list[Any]) -> Any:
     return found
 
 
-def _binned(table: Any, exclude: list[Any], bins: Any, file_options: dict[str, Any]) -> tuple[Transactions, list[Any]]:
+def _binned(
+    table: Any, exclude: list[Any], bins: Any, file_options: dict[str, Any]
+) -> tuple[Transactions, list[Any]]:
     """The table as items, and the names of the columns to consider."""
     if not isinstance(table, Transactions):
         columns = read_table(table, **file_options)
@@ -91,7 +95,10 @@ def _joint_entropies(column: _Codes, others: _Codes) -> NDArray[np.float64]:
     entropies, step = np.empty(len(others)), max(1, _CELLS_PER_STEP // n_rows)
     for first in range(0, len(others), step):
         some = others[first : first + step]
-        pairs = some.astype(np.int32 if (int(some.max()) + 1) * n_values < 2**31 else np.int64) * n_values + column
+        pairs = (
+            some.astype(np.int32 if (int(some.max()) + 1) * n_values < 2**31 else np.int64) * n_values
+            + column
+        )
         pairs.sort()
         starts_run = np.ones(pairs.shape, bool)
         np.not_equal(pairs[:, 1:], pairs[:, :-1], out=starts_run[:, 1:])
@@ -116,7 +123,9 @@ def _clusters(
     clusters, outside, newest = np.arange(len(codes)), np.arange(1, len(codes)), 0
     best_edge, neighbour = np.full(len(codes), -np.inf), np.zeros(len(codes), np.intp)
     while len(outside):
-        edges = sign * _symmetric_uncertainty(codes[newest], entropies[newest], codes[outside], entropies[outside])
+        edges = sign * _symmetric_uncertainty(
+            codes[newest], entropies[newest], codes[outside], entropies[outside]
+        )
         is_better = edges > best_edge[outside]
         best_edge[outside[is_better]], neighbour[outside[is_better]] = edges[is_better], newest
         newest = int(outside[best_edge[outside].argmax()])

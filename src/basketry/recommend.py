@@ -24,7 +24,12 @@ class RuleIndex:
     """Rules ready for matching. A higher score wins, then a higher count, a shorter rule and an earlier row."""
 
     def __init__(
-        self, antecedent: Ragged, consequent: Ragged, score: Any, count: NDArray[np.int64], catalogue: Catalogue
+        self,
+        antecedent: Ragged,
+        consequent: Ragged,
+        score: Any,
+        count: NDArray[np.int64],
+        catalogue: Catalogue,
     ) -> None:
         if not isinstance(score, np.ndarray) or score.dtype.kind not in "biuf" or np.isnan(score).any():
             raise InputError({"by": ...}, " must name a measure, or a column with a number for every rule.")
@@ -67,9 +72,13 @@ class RuleIndex:
             groups = np.empty(len(self._catalogue), np.uint32)
             for codes in self._catalogue.column_codes.values():
                 groups[codes] = codes[0]
-        return self._index(np.arange(len(self._count)), (self._consequent.offsets, self._consequent.codes), groups)
+        return self._index(
+            np.arange(len(self._count)), (self._consequent.offsets, self._consequent.codes), groups
+        )
 
-    def _index(self, rows: NDArray[np.int64], offered: _Lists, groups: NDArray[np.uint32] | None) -> Recommender:
+    def _index(
+        self, rows: NDArray[np.int64], offered: _Lists, groups: NDArray[np.uint32] | None
+    ) -> Recommender:
         sizes = self._antecedent.sizes() + self._consequent.sizes()
         rows = rows[np.lexsort((sizes[rows], -self._count[rows], -self._score[rows]))]
         antecedents = self._antecedent.offsets, self._antecedent.codes

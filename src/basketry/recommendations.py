@@ -97,7 +97,9 @@ class Recommendations(Sequence[list[Recommendation]]):
 
         dictionary = arrow.dictionary_of(self._rules.origin, labels)
         sides = [side.sizes()[self._rows].sum() for side in (self._rules.antecedent, self._rules.consequent)]
-        n_bytes = 100 * len(self._rows) + (len(self._rows) + sum(sides)) * dictionary.nbytes / (len(dictionary) or 1)
+        n_bytes = 100 * len(self._rows) + (len(self._rows) + sum(sides)) * dictionary.nbytes / (
+            len(dictionary) or 1
+        )
         self._rules.origin.require_memory(n_bytes, "The table of recommendations")
         table = arrow.table_of(self._columns(), dictionary, plain=True)
         return table.set_column(2, "item", dictionary.take(table["item"]))
@@ -149,4 +151,6 @@ class Recommendations(Sequence[list[Recommendation]]):
         from basketry.results import display
 
         above, columns, below = self._page(20)
-        return display.html_page(above, display.html_table(columns, self._rules.origin.catalogue.labels), below)
+        return display.html_page(
+            above, display.html_table(columns, self._rules.origin.catalogue.labels), below
+        )

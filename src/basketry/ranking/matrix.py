@@ -49,7 +49,9 @@ class DecisionMatrix:
     def from_rows(cls, matrix: ArrayLike, cost: Any, normalize: str) -> Self:
         rows = _numbers(matrix, "The matrix")
         if rows.ndim != 2:
-            raise InputError(f"The matrix needs a row per alternative and a column per criterion, not {rows.shape}.")
+            raise InputError(
+                f"The matrix needs a row per alternative and a column per criterion, not {rows.shape}."
+            )
         return cls(dict(enumerate(rows.T)), _column_numbers(cost, rows.shape[1]), normalize)
 
     def _set_scale(self, index: int, lowest: float, highest: float, is_cost: bool) -> None:
@@ -111,7 +113,9 @@ def _column_numbers(cost: Any, n_columns: int) -> list[int]:
     if chosen.dtype == bool and len(chosen) == n_columns:
         return np.flatnonzero(chosen).tolist()
     if chosen.dtype == bool or not set(chosen.tolist()) <= set(range(n_columns)):
-        raise InputError(f"cost must be column numbers from 0 to {n_columns - 1} or a mask of them, not {cost!r}.")
+        raise InputError(
+            f"cost must be column numbers from 0 to {n_columns - 1} or a mask of them, not {cost!r}."
+        )
     return chosen.tolist()
 
 

@@ -17,7 +17,9 @@ _COLUMN_WORDS = {"item_values": ("price", "value"), "item_profits": ("profit", "
 _Pairs = Iterable[tuple[Any, Any]]
 
 
-def prices_by_code(source: Any, argument: str, catalogue: Catalogue, sides: Sequence[Ragged]) -> NDArray[np.float64]:
+def prices_by_code(
+    source: Any, argument: str, catalogue: Catalogue, sides: Sequence[Ragged]
+) -> NDArray[np.float64]:
     """Every item that occurs in `sides` must have one price. The others get 0."""
     is_needed = np.zeros(len(catalogue), bool)
     for side in sides:
@@ -28,11 +30,14 @@ def prices_by_code(source: Any, argument: str, catalogue: Catalogue, sides: Sequ
     found = [{_number(argument, label, price) for price in prices_of(label)} for label in labels]
     if missing := [label for label, prices in zip(labels, found, strict=True) if not prices]:
         raise InputError(
-            {argument: ...}, f" has no number for {show(missing, 5)}. Add them, or filter out their rules first."
+            {argument: ...},
+            f" has no number for {show(missing, 5)}. Add them, or filter out their rules first.",
         )
     for label, prices in zip(labels, found, strict=True):
         if len(prices) > 1:
-            raise InputError({argument: ...}, f" gives {label!r} several numbers: {show(sorted(prices), 5)}. Keep one.")
+            raise InputError(
+                {argument: ...}, f" gives {label!r} several numbers: {show(sorted(prices), 5)}. Keep one."
+            )
     by_code = np.zeros(len(catalogue))
     by_code[is_needed] = [prices.pop() for prices in found]
     return by_code
@@ -68,7 +73,9 @@ def _read(source: Any, argument: str, labels: Sequence[Any]) -> _Pairs:
     source, column = source if isinstance(source, tuple) and len(source) == 2 else (source, None)
     table = read_small_table(source)
     if len(table.names) < 2:
-        raise InputError({argument: ...}, f" needs a column of items and one of numbers, but {table.source} has not.")
+        raise InputError(
+            {argument: ...}, f" needs a column of items and one of numbers, but {table.source} has not."
+        )
     wanted = set(map(fold, labels))
     candidates = [name for name in table.names if column is None or table.index(name) != table.index(column)]
     item = max(candidates, key=lambda name: len(wanted.intersection(map(fold, table.column(name).values))))

@@ -51,7 +51,9 @@ def rank_rules(
         profits = prices_by_code(item_profits, "item_profits", catalogue, [consequent])
         money["cross_selling_profit"] = column("confidence") * consequent.sum_by_row(profits)
     if criteria is None:
-        criteria = weights.keys() if hasattr(weights, "keys") else ["support", "confidence", *(money or ["lift"])]
+        criteria = (
+            weights.keys() if hasattr(weights, "keys") else ["support", "confidence", *(money or ["lift"])]
+        )
     names, costs = _names("criteria", criteria), _names("cost", cost)
     for name in set(costs) - set(names):
         raise InputError({"cost": ...}, f" names {name!r}, which is not among the criteria {names}.")
@@ -59,7 +61,9 @@ def rank_rules(
 
     matrix = DecisionMatrix(columns, costs, normalize)
     subjective, panel = _subjective_weights(names, weights, experts)
-    by_name = [dict(zip(names, part.tolist(), strict=True)) for part in (subjective, matrix.entropy_weights())]
+    by_name = [
+        dict(zip(names, part.tolist(), strict=True)) for part in (subjective, matrix.entropy_weights())
+    ]
     used = Weights(by_name[0], by_name[1], alpha, costs, panel)
     closeness = matrix.closeness(np.array([*used.values()]))
     order = best_first(closeness)
@@ -87,15 +91,21 @@ def _criterion(name: str, column: Callable[[str], Any]) -> NDArray[Any]:
     return values
 
 
-def _subjective_weights(names: list[str], weights: Any, experts: Any) -> tuple[NDArray[np.float64], list[Expert]]:
+def _subjective_weights(
+    names: list[str], weights: Any, experts: Any
+) -> tuple[NDArray[np.float64], list[Expert]]:
     if experts is None:
         return shares(weights, names), []
     if weights is not None:
-        raise InputError("Give either ", {"weights": ...}, " or ", {"experts": ...}, ": both set the same weights.")
+        raise InputError(
+            "Give either ", {"weights": ...}, " or ", {"experts": ...}, ": both set the same weights."
+        )
     panel = _named_experts(experts)
     group = group_ahp(_comparisons(expert, names) for _, expert in panel)
     if len(group.weights) != len(names):
-        raise InputError(f"The experts compare {len(group.weights)} criteria, but there are {len(names)}: {names}.")
+        raise InputError(
+            f"The experts compare {len(group.weights)} criteria, but there are {len(names)}: {names}."
+        )
     members = zip(panel, group.expert_weights.tolist(), group.experts, strict=True)
     return group.weights, [Expert(name, say, expert.consistency_ratio) for (name, _), say, expert in members]
 

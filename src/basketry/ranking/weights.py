@@ -29,7 +29,9 @@ class Weights(dict[str, float]):
         cost: Sequence[str] = (),
         experts: Sequence[Sequence[Any]] = (),
     ) -> None:
-        blended = blend(np.array([*subjective.values()]), np.array([entropy[name] for name in subjective]), alpha)
+        blended = blend(
+            np.array([*subjective.values()]), np.array([entropy[name] for name in subjective]), alpha
+        )
         super().__init__(zip(subjective, blended.tolist(), strict=True))
         self.subjective, self.entropy, self.alpha = dict(subjective), dict(entropy), float(alpha)
         self.cost = tuple(cost)
@@ -69,10 +71,14 @@ def shares(weights: Any, criteria: Sequence[Any]) -> NDArray[np.float64]:
         weights = [1] * len(criteria)
     elif hasattr(weights, "keys"):
         if set(weights.keys()) != set(criteria):
-            raise InputError(f"weights must name exactly the criteria {list(criteria)}, not {list(weights.keys())}.")
+            raise InputError(
+                f"weights must name exactly the criteria {list(criteria)}, not {list(weights.keys())}."
+            )
         weights = [weights[name] for name in criteria]
     if not hasattr(weights, "__len__") or len(weights) != len(criteria):
-        raise InputError(f"weights must have one number for each of the {len(criteria)} criteria, not {weights!r}.")
+        raise InputError(
+            f"weights must have one number for each of the {len(criteria)} criteria, not {weights!r}."
+        )
     checked = np.array([check_number("A weight", weight, 0) for weight in weights])
     if not checked.any():
         raise InputError("At least one weight must be above 0.")

@@ -36,7 +36,11 @@ def as_text(label: Any, longest: int = 80) -> str:
 
 def label_axis(labels: Sequence[Any], places: Sequence[float], **settings: Any) -> Spec:
     """Labels at numeric places, so that Plotly neither parses nor merges them."""
-    ticks = {"tickmode": "array", "tickvals": list(places), "ticktext": [as_text(label, 36) for label in labels]}
+    ticks = {
+        "tickmode": "array",
+        "tickvals": list(places),
+        "ticktext": [as_text(label, 36) for label in labels],
+    }
     return ticks | {"showgrid": False, "fixedrange": True, "ticklabelstandoff": 6, **settings}
 
 
@@ -84,7 +88,9 @@ def make_figure(traces: list[Spec], title: str, **layout: Any) -> Any:
 def scatter_figure(view: RuleView, max_rules: int) -> Any:
     shown = view.top(max_rules)
     support, confidence = shown.columns["support"].tolist(), shown.columns["confidence"].tolist()
-    markers = rule_markers(shown, size=9 if len(shown) < 300 else 7, opacity=0.85, line={"width": 0.5, "color": "white"})
+    markers = rule_markers(
+        shown, size=9 if len(shown) < 300 else 7, opacity=0.85, line={"width": 0.5, "color": "white"}
+    )
     dimmed = {"unselected": {"marker": {"opacity": 0.07}}}
     return make_figure(
         [markers | dimmed | {"x": support, "y": confidence}],

@@ -84,7 +84,11 @@ def _item_nodes(x: int, labels: list[Any], layer: _Layer, places: NDArray[np.flo
         "y": places.tolist(),
         "yaxis": "y" if x < 0 else "y2",
         "customdata": layer.codes.tolist(),
-        "marker": {"color": ACCENT, "symbol": "square" if x < 0 else "triangle-right", "size": 7 if x < 0 else 11},
+        "marker": {
+            "color": ACCENT,
+            "symbol": "square" if x < 0 else "triangle-right",
+            "size": 7 if x < 0 else 11,
+        },
         "hovertext": list(map(as_text, labels)),
         "hoverinfo": "text",
     }
@@ -92,9 +96,17 @@ def _item_nodes(x: int, labels: list[Any], layer: _Layer, places: NDArray[np.flo
 
 def _rule_nodes(shown: Shown, places: NDArray[np.float64]) -> Spec:
     support = shown.columns["support"]
-    colour_bar = {"orientation": "h", "len": 0.35, "y": 0, "yanchor": "top", "title": {"text": "lift", "side": "right"}}
+    colour_bar = {
+        "orientation": "h",
+        "len": 0.35,
+        "y": 0,
+        "yanchor": "top",
+        "title": {"text": "lift", "side": "right"},
+    }
     sizes = (19 * np.sqrt(support / support.max(initial=1e-300))).clip(7).tolist()
-    markers = rule_markers(shown, size=sizes, opacity=1, line={"width": 1, "color": "white"}, colorbar=colour_bar)
+    markers = rule_markers(
+        shown, size=sizes, opacity=1, line={"width": 1, "color": "white"}, colorbar=colour_bar
+    )
     return markers | {"x": [0] * len(shown), "y": places.tolist()}
 
 
@@ -108,7 +120,11 @@ def graph_figure(view: RuleView, max_rules: int) -> Any:
         edges.append(_edges(x, rules[layer.rules], places[layer.items]))
         nodes.append(_item_nodes(x, labels, layer, places))
         axes.append(label_axis(labels, places.tolist(), range=[1, 0]))
-    headings = {"tickvals": [-1, 0, 1], "ticktext": ["<b>if</b>", "<b>rule</b>", "<b>then</b>"], "side": "top"}
+    headings = {
+        "tickvals": [-1, 0, 1],
+        "ticktext": ["<b>if</b>", "<b>rule</b>", "<b>then</b>"],
+        "side": "top",
+    }
     return make_figure(
         [*edges, *nodes, _rule_nodes(shown, rules)],
         shown.caption,

@@ -20,14 +20,16 @@ _GRAPH_RULES = 20
 _BAR_ITEMS = 20
 
 
-def check_path(path: str | os.PathLike[str]) -> None:
-    """Refuse a name such as that of the data file, which the page would overwrite."""
+def check_ready(path: str | os.PathLike[str]) -> None:
+    """Ask for the extra, and refuse a name such as that of the data file, which the page would overwrite."""
+    require("plotly", "plot")
+    require("jinja2", "plot")
     if Path(path).suffix.lower() not in (".html", ".htm", ""):
         raise InputError(f"The report is a web page, so {os.fspath(path)!r} should end in .html.")
 
 
 def write_report(view: RuleView, path: str | os.PathLike[str], *, title: str | None, max_rules: int) -> Path:
-    check_path(path)
+    check_ready(path)
     shown = view.top(max_rules)
     figures = {
         "items": items_figure(view.origin, _BAR_ITEMS),
@@ -79,7 +81,9 @@ def _table(shown: Shown, commonest: Any) -> dict[str, Any]:
             {
                 "name": printable(name),
                 "whole": values.dtype.kind in "iu",
-                "values": [v if math.isfinite(v) else str(v).replace("inf", "Infinity") for v in values.tolist()],
+                "values": [
+                    v if math.isfinite(v) else str(v).replace("inf", "Infinity") for v in values.tolist()
+                ],
             }
             for name, values in shown.columns.items()
         ],
