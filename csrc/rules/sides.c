@@ -1,10 +1,24 @@
 #include "rules/sides.h"
 
 #include "base/memory.h"
+#include "results/index.h"
 
 bool bk_check_rule_query(bk_context *context, const bk_rule_query *rule_query) {
     return (rule_query->min_confidence >= 0 && rule_query->min_confidence <= 1 && rule_query->min_lift >= 0) ||
            bk_fail(context, BK_INVALID, "min_confidence must be from 0 to 1, and min_lift at least 0");
+}
+
+bool bk_check_sides(bk_context *context, const bk_lists *antecedents, const bk_lists *consequents, uint32_t *longest,
+                    uint64_t *n_items) {
+    if (antecedents->n_rows != consequents->n_rows) return bk_fail(context, BK_INVALID, "each rule needs both sides");
+    uint32_t longest_right;
+    uint64_t n_items_right;
+    if (!bk_check_itemsets(context, antecedents, longest, n_items) ||
+        !bk_check_itemsets(context, consequents, &longest_right, &n_items_right))
+        return false;
+    *longest = BK_MAX(*longest, longest_right);
+    *n_items = BK_MAX(*n_items, n_items_right);
+    return *n_items <= BK_MAX_ITEMS || bk_fail(context, BK_INVALID, "a rule has an item out of range");
 }
 
 /* The occurrences of the frequent items allowed on `side`. */
