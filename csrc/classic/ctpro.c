@@ -1,0 +1,179 @@
+/* CT-PRO (Sucahyo and Gopalan 2004). A compressed FP-tree has a spine through all ids, and a transaction enters it
+ * at its first id, so transactions that start differently share nodes. Each item gets one local tree, which is mined
+ * in place and without recursion. Count arrays are sparse: a cell is one non-zero slot. */
+#include <string.h>
+
+#include "classic/tree.h"
+
+typedef struct ctpro {
+    bk_run *run;
+    bk_builder *builders;
+    bk_tree global;
+} ctpro;
+
+/* A local tree with, per id, the list of the cells that count for the itemset in hand. */
+typedef struct projection {
+    bk_tree tree;
+    uint32_t *listed; /* an id's list starts where its cells do */
+    uint32_t *list_ends;
+} projection;
+
+/* The frequent extensions of one itemset, by descending id, so that the smallest is on top. */
+typedef struct frame {
+    uint32_t *ids, *counts;
+    uint32_t n_left;
+    bool begun;
+    bk_arena_mark mark;
+} frame;
+
+/* Row numbers by first id, without the empty rows. Slots then fill a level at a time, and only a node's newest
+ * cell can be the one wanted. */
+static uint32_t *order_by_level(bk_worker *worker, const bk_paths *paths, uint32_t *n_ordered) {
+    const bk_lists *rows = &paths->rows;
+    uint32_t n_ids = paths->table.n_ids, *starts = BK_TAKE(&worker->arena, uint32_t, (size_t)n_ids + 1);
+    uint32_t *order = BK_TAKE(&worker->arena, uint32_t, rows->n_rows);
+    if (!starts || !order) return NULL;
+    memset(starts, 0, ((size_t)n_ids + 1) * sizeof *starts);
+    for (uint32_t row = 0; row < rows->n_rows; row++)
+        if (bk_row_size(rows, row)) starts[*bk_row(rows, row) + 1]++;
+    for (uint32_t id = 0; id < n_ids; id++) starts[id + 1] += starts[id];
+    *n_ordered = starts[n_ids];
+    for (uint32_t row = 0; row < rows->n_rows; row++)
+        if (bk_row_size(rows, row)) order[starts[*bk_row(rows, row)]++] = row;
+    return order;
+}
+
+static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths, bk_tree *out) {
+    uint32_t n_ids = paths->table.n_ids, n_rows, *order = order_by_level(worker, paths, &n_rows);
+    if (!order || !bk_builder_start(builder, worker, paths, n_ids)) return false;
+    for (uint32_t id = 0; id < n_ids; id++) builder->nodes[id] = (bk_node){id, id - 1, id + 1 < n_ids ? id + 1 : 0, BK_NONE};
+    for (uint32_t at = 0, level = BK_NONE, first_of_level = 0; at < n_rows; at++) {
+        const uint32_t *ids = bk_row(&paths->rows, order[at]);
+        uint32_t size = bk_row_size(&paths->rows, order[at]), weight = paths->weights ? paths->weights[order[at]] : 1;
+        if (!bk_builder_make_room(builder, worker, size)) return false;
+        if (ids[0] != level) {
+            level = ids[0];
+            first_of_level = builder->n_cells;
+        }
+        for (uint32_t i = 0, node = level, cell = BK_NONE; i < size; i++) {
+            if (i) node = bk_child(builder, node, ids[i]);
+            uint32_t newest = builder->nodes[node].cell;
+            cell = newest != BK_NONE && newest >= first_of_level ? newest : bk_new_cell(builder, node, cell);
+            builder->cells[cell].count += weight;
+        }
+    }
+    return bk_builder_finish(builder, worker, out);
+}
+
+static bool trace_tree(bk_run *run, const bk_builder *builder, uint32_t owner, const bk_tree *tree) {
+    for (uint32_t node = 0; node < builder->n_nodes; node++) {
+        uint32_t on_spine = node;
+        while (on_spine >= tree->table.n_ids) on_spine = builder->nodes[on_spine].parent;
+        if (!bk_trace_node(run, builder, "node", owner, node, (uint32_t[]){on_spine + 1}, 1)) return false;
+    }
+    for (const bk_cell *cell = tree->cells; cell < tree->cells + builder->n_cells; cell++) {
+        const bk_cell *first = cell;
+        while (first->up != BK_NONE) first = &tree->cells[first->up];
+        if (!bk_trace_node(run, builder, "slot", owner, cell->node, (uint32_t[]){first->id, cell->count}, 2)) return false;
+    }
+    return bk_trace_item_table(run, owner, &tree->table);
+}
+
+/* Recounts the ids below `top` from its listed cells. Counts move up a parent at a time, from the highest id down,
+ * so an ancestor that many cells share is visited once. */
+static bool recount_below(projection *local, bk_worker *worker, uint32_t top, uint32_t min_count, frame *out) {
+    bk_cell *cells = local->tree.cells;
+    const uint32_t *first_cell = local->tree.first_cell;
+    uint32_t *listed = local->listed, *list_ends = local->list_ends;
+    *out = (frame){.mark = bk_arena_position(&worker->arena)};
+    if (!(out->ids = BK_TAKE(&worker->arena, uint32_t, 2 * (size_t)top))) return false;
+    out->counts = out->ids + top;
+    for (uint32_t id = 0; id < top; id++) {
+        for (uint32_t at = first_cell[id]; at < list_ends[id]; at++) cells[listed[at]].count = 0;
+        list_ends[id] = first_cell[id];
+    }
+    uint64_t work = top;
+    for (uint32_t id = top + 1; id--;) {
+        uint32_t total = 0, end = list_ends[id];
+        for (uint32_t at = first_cell[id]; at < end; at++) {
+            const bk_cell *cell = &cells[listed[at]];
+            total += cell->count;
+            if (cell->up == BK_NONE) continue;
+            bk_cell *above = &cells[cell->up];
+            if (!above->count) listed[list_ends[above->id]++] = cell->up;
+            above->count += cell->count;
+        }
+        work += end - first_cell[id];
+        if (id == top || total < min_count) continue;
+        out->ids[out->n_left] = id;
+        out->counts[out->n_left++] = total;
+    }
+    return bk_tick(worker, work);
+}
+
+/* Smallest ids go first, because handling an id overwrites only the counts of smaller ones. */
+static void mine_local_tree(const bk_run *run, bk_worker *worker, const bk_tree *tree) {
+    uint32_t n_ids = tree->table.n_ids, n_cells = tree->first_cell[n_ids];
+    bk_arena *arena = &worker->arena;
+    projection local = {*tree, BK_TAKE(arena, uint32_t, (size_t)n_cells + 1), BK_TAKE(arena, uint32_t, n_ids)};
+    frame *stack = BK_TAKE(arena, frame, run->max_size);
+    uint32_t *ids = BK_TAKE(arena, uint32_t, 2 * (size_t)n_ids);
+    if (!bk_running(run->context)) return;
+    stack[0] = (frame){ids, ids + n_ids, n_ids, false, bk_arena_position(arena)};
+    for (uint32_t cell = 0; cell < n_cells; cell++) local.listed[cell] = cell;
+    for (uint32_t id = 0; id < n_ids; id++) {
+        local.list_ends[id] = tree->first_cell[id + 1];
+        stack->ids[n_ids - 1 - id] = id;
+        stack->counts[n_ids - 1 - id] = tree->table.counts[id];
+    }
+    for (uint32_t size = 1; size;) {
+        frame *top = &stack[size - 1];
+        if (!top->n_left) {
+            bk_arena_rewind(arena, top->mark);
+            size--;
+            continue;
+        }
+        /* The smallest extension has no frequent one below it, so there is nothing to recount. */
+        uint32_t id = top->ids[--top->n_left];
+        bool smallest = !top->begun;
+        top->begun = true;
+        worker->items[size] = tree->table.items[id];
+        if (!bk_report(worker, size + 1, top->counts[top->n_left])) return;
+        if (smallest || size + 1 == run->max_size) continue;
+        if (!recount_below(&local, worker, id, run->min_count, &stack[size++])) return;
+    }
+}
+
+static void mine_item(void *state, uint64_t task, bk_worker *worker) {
+    ctpro *self = state;
+    bk_run *run = self->run;
+    bk_builder *builder = &self->builders[worker->index];
+    uint32_t id = self->global.table.n_ids - 1 - (uint32_t)task;
+    worker->items[0] = self->global.table.items[id];
+    if (!bk_report(worker, 1, self->global.table.counts[id]) || run->max_size == 1) return;
+    bk_paths paths;
+    bk_tree local;
+    if (!bk_read_prefixes(builder, worker, &self->global, id, run->min_count, false, &paths) || !paths.table.n_ids ||
+        !build(builder, worker, &paths, &local) || (run->method->trace && !trace_tree(run, builder, worker->items[0], &local)))
+        return;
+    builder->n_local_trees++;
+    builder->n_local_nodes += builder->n_nodes;
+    mine_local_tree(run, worker, &local);
+}
+
+bool bk_ctpro(bk_run *run) {
+    bk_context *context = run->context;
+    ctpro self = {.run = run, .builders = BK_NEW_ZEROED(context, bk_builder, run->n_workers)};
+    bk_paths paths = bk_global_paths(run);
+    bk_phase(context, "tree", 0);
+    if (!self.builders || !build(self.builders, run->workers, &paths, &self.global) ||
+        (run->method->trace && !trace_tree(run, self.builders, BK_NO_ITEM, &self.global)))
+        return false;
+    bk_record(context, "tree_nodes", BK_STAT_TOTAL, self.builders->n_nodes);
+    bk_record(context, "tree_slots", BK_STAT_TOTAL, self.builders->n_cells);
+    bk_builder_free(self.builders, context);
+    bk_phase(context, "mine", paths.table.n_ids);
+    if (!bk_run_reporting_steps(run, paths.table.n_ids, mine_item, &self)) return false;
+    bk_record_local_trees(run, self.builders);
+    return true;
+}

@@ -1,0 +1,109 @@
+/* FP-growth (Han, Pei and Yin 2000): a conditional FP-tree for every frequent itemset, down to single paths. */
+#include "classic/tree.h"
+
+typedef struct fpgrowth {
+    bk_run *run;
+    bk_builder *builders;
+    bk_tree global;
+} fpgrowth;
+
+/* The conditional tree of the itemset so far. */
+typedef struct frame {
+    bk_tree tree;
+    uint32_t next_id;
+    bk_arena_mark mark;
+} frame;
+
+static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths, bk_tree *out) {
+    if (!bk_builder_start(builder, worker, paths, 1)) return false;
+    builder->nodes[0] = (bk_node){BK_NONE, BK_NONE, 0, BK_NONE};
+    for (uint64_t row = 0; row < paths->rows.n_rows; row++) {
+        const uint32_t *ids = bk_row(&paths->rows, row);
+        uint32_t size = bk_row_size(&paths->rows, row), weight = paths->weights ? paths->weights[row] : 1;
+        if (!bk_builder_make_room(builder, worker, size)) return false;
+        for (uint32_t i = 0, node = 0, cell = BK_NONE; i < size; i++) {
+            node = bk_child(builder, node, ids[i]);
+            cell = node > builder->n_cells ? bk_new_cell(builder, node, cell) : node - 1;
+            builder->cells[cell].count += weight;
+        }
+    }
+    return bk_builder_finish(builder, worker, out);
+}
+
+static bool trace_tree(bk_run *run, const bk_builder *builder, uint32_t owner, const bk_tree *tree) {
+    for (const bk_cell *cell = tree->cells; cell < tree->cells + builder->n_cells; cell++)
+        if (!bk_trace_node(run, builder, "slot", owner, cell->node, (uint32_t[]){0, cell->count}, 2)) return false;
+    return bk_trace_item_table(run, owner, &tree->table);
+}
+
+static bool is_single_path(const bk_tree *tree) {
+    uint32_t n_ids = tree->table.n_ids, id = 1;
+    if (tree->first_cell[n_ids] != n_ids) return false;
+    while (id < n_ids && tree->cells[id].up == id - 1) id++;
+    return id >= n_ids;
+}
+
+/* On a single path, any choice of nodes has the count of its deepest one. With no room to grow, only that is chosen. */
+static bool report_table(bk_worker *worker, uint32_t size, const bk_item_table *table) {
+    for (uint32_t id = 0; id < table->n_ids; id++) {
+        worker->items[size] = table->items[id];
+        if (!(id && size + 1 < worker->max_size ? bk_report_family(worker, size + 1, table->items, id, table->counts[id])
+                                                : bk_report(worker, size + 1, table->counts[id])))
+            return false;
+    }
+    return true;
+}
+
+/* Reports the itemset of `size` items that ends with `id`. If it leaves a tree to mine, that goes in `below`. */
+static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t size, frame *below) {
+    bk_run *run = self->run;
+    bk_builder *builder = &self->builders[worker->index];
+    *below = (frame){.mark = bk_arena_position(&worker->arena)};
+    worker->items[size - 1] = tree->table.items[id];
+    if (!bk_report(worker, size, tree->table.counts[id])) return false;
+    if (id == 0 || size == run->max_size) return true;
+
+    bool last = size + 1 == run->max_size, traced = run->method->trace && size == 1;
+    bk_paths paths;
+    if (!bk_read_prefixes(builder, worker, tree, id, run->min_count, last && !traced, &paths)) return false;
+    if ((last || paths.table.n_ids < 2) && !traced) return report_table(worker, size, &paths.table);
+    bk_tree local;
+    if (!build(builder, worker, &paths, &local) || (traced && !trace_tree(run, builder, worker->items[0], &local))) return false;
+    if (last || paths.table.n_ids < 2) return report_table(worker, size, &paths.table);
+    builder->n_local_trees++;
+    builder->n_local_nodes += builder->n_cells;
+    if (is_single_path(&local)) return report_table(worker, size, &local.table);
+    below->tree = local;
+    return true;
+}
+
+static void mine_item(void *state, uint64_t task, bk_worker *worker) {
+    fpgrowth *self = state;
+    frame *stack = BK_TAKE(&worker->arena, frame, self->run->max_size);
+    if (!stack || !grow(self, worker, &self->global, self->global.table.n_ids - 1 - (uint32_t)task, 1, stack)) return;
+    for (uint32_t size = 1; size;) {
+        frame *top = &stack[size - 1];
+        if (top->next_id == top->tree.table.n_ids) {
+            bk_arena_rewind(&worker->arena, top->mark);
+            size--;
+        } else if (!grow(self, worker, &top->tree, top->next_id++, ++size, top + 1)) {
+            return;
+        }
+    }
+}
+
+bool bk_fpgrowth(bk_run *run) {
+    bk_context *context = run->context;
+    fpgrowth self = {.run = run, .builders = BK_NEW_ZEROED(context, bk_builder, run->n_workers)};
+    bk_paths paths = bk_global_paths(run);
+    bk_phase(context, "tree", 0);
+    if (!self.builders || !build(self.builders, run->workers, &paths, &self.global) ||
+        (run->method->trace && !trace_tree(run, self.builders, BK_NO_ITEM, &self.global)))
+        return false;
+    bk_record(context, "tree_nodes", BK_STAT_TOTAL, self.builders->n_cells);
+    bk_builder_free(self.builders, context);
+    bk_phase(context, "mine", paths.table.n_ids);
+    if (!bk_run_reporting_steps(run, paths.table.n_ids, mine_item, &self)) return false;
+    bk_record_local_trees(run, self.builders);
+    return true;
+}
