@@ -92,4 +92,4 @@ BK_API bk_status bk_classic_stream(bk_context *context, const bk_transactions *t
                                    const bk_method *method, bk_batch_fn callback, void *user);
 
 /* For a method that runs outside the library: a job that only reports progress and notices cancellation. */
-BK_API bk_status bk_classic_checkpoint(bk_context *context, uint64_t work_done, uint64_t work_total);
+BK_API bk_status bk_classic_checkpoint(bk_context *context, const char *phase, uint64_t work_done, uint64_t work_total);
