@@ -55,17 +55,26 @@ static double *estimates(const bk_levels *levels, bk_worker *worker, const bk_ba
     return x;
 }
 
+static void audit(bk_levels *levels, bk_worker *worker, bk_batch *batch, const double *predicted, double least) {
+    size_t n = batch->n;
+    double *reals = BK_TAKE(&worker->arena, double, 2 * n);
+    if (!reals) return;
+    for (size_t i = 0; i < n; i++) {
+        reals[i] = predicted[i];
+        reals[n + i] = !(predicted[i] < least);
+    }
+    bk_bitsets_count(levels, worker, batch);
+    bk_trace(levels->run, (bk_trace_row){"audit", batch->size, NULL, batch->counts, reals, 0, n, 2 * n});
+}
+
 static void filter(bk_levels *levels, bk_worker *worker, bk_batch *batch) {
     const regression *self = levels->method;
     bk_run *run = levels->run;
     double *predicted = estimates(levels, worker, batch);
     if (!predicted) return;
     for (uint32_t i = 0; i < batch->n; i++) predicted[i] = self->intercept + self->slope * predicted[i];
-    if (run->method->audit) {
-        bk_bitsets_count(levels, worker, batch);
-        bk_trace(run, (bk_trace_row){"audit", batch->size, NULL, batch->counts, predicted, 0, batch->n, batch->n});
-    }
     double least = run->min_count * (1 - ROUNDING) - run->method->z * self->sigma;
+    if (run->method->audit) audit(levels, worker, batch, predicted, least);
     uint32_t n_left = 0;
     for (uint32_t i = 0; i < batch->n; i++) {
         batch->picks[n_left] = batch->picks[i];

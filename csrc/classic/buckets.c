@@ -39,7 +39,7 @@ bool bk_buckets_open(bk_run *run, uint32_t index, double wanted, bk_buckets *out
     return out->counts != NULL;
 }
 
-bool bk_buckets_close(bk_run *run, bk_buckets *table, uint32_t step) {
+bool bk_buckets_close(bk_run *run, bk_buckets *table, uint32_t size) {
     const uint32_t *counts = (const uint32_t *)table->counts;
     if (!(table->frequent = BK_NEW_ZEROED(run->context, uint64_t, bk_words_for(table->n_buckets)))) return false;
     uint32_t n_frequent = 0;
@@ -51,7 +51,7 @@ bool bk_buckets_close(bk_run *run, bk_buckets *table, uint32_t step) {
     }
     bk_record(run->context, "buckets", BK_STAT_SERIES, table->n_buckets);
     bk_record(run->context, "frequent_buckets", BK_STAT_SERIES, n_frequent);
-    if (run->method->trace) bk_trace_ranks(run, "buckets", step, NULL, 0, counts, table->n_buckets);
+    if (run->method->trace) bk_trace_ranks(run, "buckets", size, NULL, 0, counts, table->n_buckets);
     bk_free(run->context, (void *)table->counts);
     table->counts = NULL;
     return bk_running(run->context);
@@ -112,7 +112,7 @@ bool bk_hash_pairs(bk_run *run, bk_buckets *tables, uint32_t n_closed, uint32_t 
     bk_phase(run->context, "hash", n_tasks);
     if (!bk_run_steps(run, n_tasks, hash_part, &(pass){run, tables, tables + n_closed, n_closed, n_new})) return false;
     for (uint32_t index = n_closed; index < n_closed + n_new; index++)
-        if (!bk_buckets_close(run, &tables[index], run->method->algorithm == BK_DHP ? 2 : index)) return false;
+        if (!bk_buckets_close(run, &tables[index], 2)) return false;
     return true;
 }
 

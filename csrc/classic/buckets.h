@@ -20,8 +20,8 @@ bool bk_buckets_open(bk_run *run, uint32_t index, double wanted, bk_buckets *out
 /* A size at which the pairs of a first pass leave most buckets infrequent. */
 double bk_buckets_for_pairs(const bk_run *run);
 
-/* Reduces the counts to a bitmap. `step` labels the table in a trace. */
-bool bk_buckets_close(bk_run *run, bk_buckets *table, uint32_t step);
+/* Reduces the counts to a bitmap. `size` is that of the itemsets hashed. */
+bool bk_buckets_close(bk_run *run, bk_buckets *table, uint32_t size);
 
 static inline void bk_buckets_add(bk_buckets *table, uint32_t bucket) {
     if (atomic_load_explicit(&table->counts[bucket], memory_order_relaxed) < table->ceiling)

@@ -36,13 +36,13 @@ typedef struct bk_hash_table {
  *   candidate     size                 the candidate  count
  *   filtered      size                 the candidate
  *   transaction   size just counted    what is left   weight
- *   buckets       table, or DHP's size                every bucket's count
+ *   buckets       size                                every bucket's count
  *   address       size                 the itemset    table size, address
  *   tids          size                 the itemset    basket numbers from 0
  *   node          tree                 path to it     length of count array
  *   slot          tree                 path to it     level, count
  *   table_item    tree                 the item       count
- *   audit         size                                true counts             predicted counts
+ *   audit         size                                true counts             predicted counts, then 1 if kept or 0
  *
  * A tree is BK_NO_ITEM for the global one, or else the item whose local tree it is. */
 typedef struct bk_trace_row {
