@@ -112,5 +112,6 @@ static bool begin(bk_levels *levels) { return bk_trim_and_begin(levels, levels->
 
 bool bk_apriori_trim(bk_run *run) {
     bk_hooks hooks = {.begin = begin, .count = bk_bitsets_count, .find_pairs = bk_bitsets_find_pairs};
-    return bk_run_levels(&(bk_levels){.run = run, .hooks = hooks, .method = &(bk_trimmer){0}});
+    bk_trimmer trimmer = {0};
+    return bk_run_levels(&(bk_levels){.run = run, .hooks = hooks, .method = &trimmer});
 }
