@@ -20,27 +20,34 @@ cdef object BOOL = np.dtype(np.bool_), INT32 = np.dtype(np.int32), INT64 = np.dt
 
 
 cdef int mark(const code_t *codes, size_t n_codes, uint8_t *seen, size_t n_values) except -1:
-    cdef size_t start = 0, at
-    while start < n_codes:
-        for at in range(start, min(start + SIGNALS_EVERY, n_codes)):
-            if codes[at] < n_values:
-                seen[codes[at]] = True
-        start += SIGNALS_EVERY
-        PyErr_CheckSignals()
+    """A code out of range marks the spare slot. Loads come in runs, since some CPUs hold each behind a store."""
+    cdef size_t at = 0, a, b, c, d
+    while at + 4 <= n_codes:
+        a, b, c, d = codes[at], codes[at + 1], codes[at + 2], codes[at + 3]
+        if code_t is uint32_t:
+            a, b, c, d = min(a, n_values), min(b, n_values), min(c, n_values), min(d, n_values)
+        seen[a] = seen[b] = seen[c] = seen[d] = True
+        at += 4
+        if at % SIGNALS_EVERY == 0:
+            PyErr_CheckSignals()
+    for at in range(at, n_codes):
+        seen[min(<size_t>codes[at], n_values)] = True
     return 0
 
 
 def occurring(codes, size_t n_values):
-    array = np.zeros(n_values, BOOL)
+    array = np.zeros(max(n_values + 1, 0 if codes.itemsize > 2 else 1 << 8 * codes.itemsize), BOOL)
     cdef uint8_t *seen = <uint8_t *>view_array(array, BOOL)
     cdef void *data = view_array(codes, codes.dtype)
     if codes.itemsize == 1:
         mark(<const uint8_t *>data, len(codes), seen, n_values)
     elif codes.itemsize == 2:
         mark(<const uint16_t *>data, len(codes), seen, n_values)
+    elif codes.itemsize == 4:
+        mark(<const uint32_t *>data, len(codes), seen, n_values)
     else:
-        mark(<const uint32_t *>view_array(codes.view(INT32), INT32), len(codes), seen, n_values)
-    return array
+        raise TypeError(f"codes must have 1, 2 or 4 bytes, not {codes.itemsize}")
+    return array[:n_values]
 
 
 cdef inline size_t find_slot(const int32_t *slots, size_t mask, const int64_t *distinct, int64_t value) noexcept:

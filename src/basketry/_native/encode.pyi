@@ -5,12 +5,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 def is_missing(value: object) -> bool: ...
-def flatten(
-    baskets: Iterable[Any], keep_missing: bool = False
-) -> tuple[NDArray[np.int64], NDArray[Any], list[Any] | None, int]:
-    """Offsets, codes, labels (None where the codes are the integers themselves) and the missing baskets.
+def flatten(baskets: Iterable[Any], keep_missing: bool = False) -> tuple[NDArray[np.int64], NDArray[Any], Any, int]:
+    """Offsets, codes, a list of labels by code and the number of missing baskets.
 
-    With `keep_missing`, a missing item keeps its place and has the code -1 when viewed as int32.
+    Where the codes are the integers themselves, None takes the place of the list.
+    With `keep_missing` there is always a list, and a missing item has the code -1 when viewed as int32.
     """
 
 def number_objects(values: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:

@@ -37,6 +37,7 @@ cdef extern from *:
     """
     uint64_t small_value(PyObject *item)
     Py_hash_t hash_of(object item) except -1
+    Py_ssize_t Py_SIZE(PyObject *item)
     bint PyList_CheckExact(PyObject *item)
     bint PyTuple_CheckExact(PyObject *item)
     void prefetch "__builtin_prefetch"(const void *address)
@@ -50,6 +51,10 @@ cdef enum:
     MISSING = -1
     SIGNALS_EVERY = 1 << 16
     ROWS_AHEAD = 8
+    SAMPLE_ROWS = 512
+    SAMPLED_SIZE = 1000  # so that one huge basket does not stand for many
+    HUGE_PAGE = 2 << 20
+    HUGE_FROM = 128 << 10
     SMALL_INTEGERS = 1 << 30
 
 cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
@@ -121,17 +126,28 @@ cdef class Numbering:
 
     cdef int32_t add(self, label, Py_hash_t hash, Slot *slot) except -2:
         cdef Py_ssize_t code = len(self.labels)
-        if is_missing(label):
+        cdef bint is_plain = type(label) is str or type(label) is bytes or type(label) is int
+        if (type(label) is str or not is_plain) and is_missing(label):
             return MISSING
         if code == MOST_LABELS:
             raise InputError(f"There are over {MAX_ITEMS:,} distinct values, which is the limit.")
-        if isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
+        if not is_plain and isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
             label = label.item()
         self.labels.append(label)
         slot[0] = Slot(hash, <PyObject *>label, code)
         if 3 * <size_t>code > self.mask:
             self.resize(2 * (self.mask + 1))
         return code
+
+
+cdef object scratch(Py_ssize_t length, dtype):
+    """An empty array. NumPy asks for huge pages from 4 MB on, and one costs less to touch than 128 kB of small ones."""
+    cdef Py_ssize_t size = length * dtype.itemsize
+    if size < HUGE_FROM:
+        return np.empty(length, dtype)
+    block = np.empty(size + 2 * HUGE_PAGE + 4096, np.uint8)
+    cdef Py_ssize_t start = HUGE_PAGE - <size_t>view_array(block, block.dtype) % HUGE_PAGE
+    return block[start : start + size].view(dtype)
 
 
 cdef object as_sequence(basket, Py_ssize_t position):
@@ -159,6 +175,22 @@ cdef object as_sequence(basket, Py_ssize_t position):
     )
 
 
+cdef inline Py_ssize_t size_if_plain(PyObject *basket) noexcept:
+    return Py_SIZE(basket) if PyList_CheckExact(basket) or PyTuple_CheckExact(basket) else 0
+
+
+cdef inline void fetch_items(PyObject *basket) noexcept:
+    """A basket's objects were mostly made one after another, so a few stand for all."""
+    cdef Py_ssize_t size = size_if_plain(basket)
+    cdef PyObject **items
+    if size:
+        items = PySequence_Fast_ITEMS(<object>basket)
+        prefetch(items[size - 1])
+        prefetch(items[size // 2])
+        prefetch(items[3 * size // 4])
+        prefetch(items[size // 4])
+
+
 cdef inline Py_ssize_t copy_small(PyObject **items, Py_ssize_t size, code_t *out) noexcept:
     """Copies integers for as long as they fit, and returns how many did."""
     cdef uint64_t value, limit = SMALL_INTEGERS if code_t is uint32_t else 1 << (8 * sizeof(code_t))
@@ -183,14 +215,14 @@ cdef class Flattener:
     cdef bint keeps_missing
 
     cdef int reserve_rows(self, Py_ssize_t room) except -1:
-        grown = np.empty(room + 1, INT64)
+        grown = scratch(room + 1, INT64)
         grown[: self.n_rows + 1] = self.offset_array[: self.n_rows + 1] if self.n_rows else 0
         self.offset_array, self.row_room = grown, room
         self.offsets = <int64_t *>view_array(grown, INT64)
         return 0
 
     cdef int reserve_codes(self, Py_ssize_t room, Py_ssize_t width) except -1:
-        grown = np.empty(room, CODE_TYPES[width])
+        grown = scratch(room, CODE_TYPES[width])
         if self.n_codes:
             grown[: self.n_codes] = self.code_array[: self.n_codes]
         self.code_array, self.code_room, self.width = grown, room, width
@@ -277,22 +309,24 @@ cdef class Flattener:
         return 0
 
     cdef int add_all(self, baskets) except -1:
-        """Sizes the arrays first, and fetches each basket's items before they are needed."""
-        cdef Py_ssize_t n_rows = PySequence_Fast_GET_SIZE(baskets), total = 0, row
-        cdef PyObject *ahead
-        for row in range(n_rows):
-            ahead = PySequence_Fast_ITEMS(baskets)[row]
-            if PyList_CheckExact(ahead) or PyTuple_CheckExact(ahead):
-                total += min(PySequence_Fast_GET_SIZE(<object>ahead), LONGEST)
+        """Sizes the arrays from a sample, and fetches each basket in three steps before it is needed."""
+        cdef Py_ssize_t n_rows = PySequence_Fast_GET_SIZE(baskets), step = n_rows // SAMPLE_ROWS + 1, total = 0
+        cdef Py_ssize_t row = 0
+        cdef PyObject **rows = PySequence_Fast_ITEMS(baskets)
+        while row < n_rows:
+            total += min(size_if_plain(rows[row]), LONGEST if step == 1 else SAMPLED_SIZE)
+            row += step
         self.reserve_rows(n_rows)
-        self.reserve_codes(total, self.width)
+        self.reserve_codes(total if step == 1 else total * step * 5 // 4, self.width)
         row = 0
         while row < PySequence_Fast_GET_SIZE(baskets):
-            if row + ROWS_AHEAD < PySequence_Fast_GET_SIZE(baskets):
-                ahead = PySequence_Fast_ITEMS(baskets)[row + ROWS_AHEAD]
-                if PyList_CheckExact(ahead):
-                    prefetch(PySequence_Fast_ITEMS(<object>ahead))
-            self.add(<object>PySequence_Fast_ITEMS(baskets)[row])
+            rows = PySequence_Fast_ITEMS(baskets) + row
+            if row + 4 * ROWS_AHEAD < PySequence_Fast_GET_SIZE(baskets):
+                prefetch(rows[4 * ROWS_AHEAD])
+                if size_if_plain(rows[2 * ROWS_AHEAD]):
+                    prefetch(PySequence_Fast_ITEMS(<object>rows[2 * ROWS_AHEAD]))
+                fetch_items(rows[ROWS_AHEAD])
+            self.add(<object>rows[0])
             row += 1
         return 0
 

@@ -127,7 +127,7 @@ class ArffTable(CellTable):
         self.bare_columns = frozenset(i for i, one in enumerate(self.attributes) if len(one.declared) == 1)
         self.is_sparse = np.zeros(len(parser.row_lines), bool)
         self.is_sparse[parser.sparse_rows] = True
-        cells = Column(tokens or [], codes.view(np.int32))
+        cells = Column(tokens, codes.view(np.int32))
         if not parser.sparse_rows:
             cells = cells.map(lambda token: None if token == "?" else token)
         kept, rows, positions = Rows(offsets, cells.codes, cells.values).filled_cells()

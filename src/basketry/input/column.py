@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import arrays, encode
-from basketry.input.names import clean
+from basketry.input.names import clean_all
 from basketry.input.rows import Values, as_list
 
 Codes = NDArray[np.int32]
@@ -91,7 +91,7 @@ class Column:
     def cleaned(self) -> "Column":
         if isinstance(self.values, np.ndarray):
             return self
-        return self.relabel([clean(value) if type(value) is str else value for value in self.values])
+        return self.relabel(clean_all(self.values))
 
     def only(self, kept: NDArray[np.bool_]) -> "Column":
         """The cells of the other values become missing."""

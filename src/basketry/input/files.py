@@ -1,6 +1,7 @@
 """A file's bytes, format and text."""
 
 import io
+import mmap
 import os
 import re
 import sys
@@ -64,36 +65,44 @@ class File:
 
     @cached_property
     def data(self) -> bytes:
+        return self.view.obj if isinstance(self.view.obj, bytes) else self.view.tobytes()
+
+    @cached_property
+    def view(self) -> memoryview:
         """The bytes, decompressed."""
-        if self.path == "-" or hasattr(self.path, "read"):
-            data = self._read_all(sys.stdin.buffer if self.path == "-" else self.path)
-        elif os.path.isdir(os.path.expanduser(self.path)):
-            raise InputError(f"{self.name} is a folder. Name a file in it.")
-        else:
-            with open(os.path.expanduser(self.path), "rb") as stream:
-                data = self._read_all(stream, os.fstat(stream.fileno()).st_size)
-        compression = next((name for mark, name in _COMPRESSIONS.items() if re.match(mark, data[:16])), None)
+        view = self._read()
+        compression = next((name for mark, name in _COMPRESSIONS.items() if re.match(mark, view[:16])), None)
         if compression is None:
-            return data
+            return view
         try:
-            return self._decompress(data, compression)
+            return memoryview(self._decompress(view.tobytes(), compression))
         except (InputError, MemoryError):
             raise
         except Exception as error:  # each library has its own kinds
             raise InputError(f"{self.name} is a damaged {compression} file: {error}.") from None
 
-    def _read_all(self, stream: Any, known_size: int = 0) -> bytes:
+    def _read(self) -> memoryview:
+        if self.path == "-" or hasattr(self.path, "read"):
+            return memoryview(self._read_all(sys.stdin.buffer if self.path == "-" else self.path))
+        path = os.path.expanduser(self.path)
+        if os.path.isdir(path):
+            raise InputError(f"{self.name} is a folder. Name a file in it.")
+        with open(path, "rb") as stream:
+            if os.fstat(stream.fileno()).st_size < _BYTES_PER_READ:
+                return memoryview(self._read_all(stream))
+            return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+
+    def _read_all(self, stream: Any) -> bytes:
         parts: list[bytes] = []
         size, limit = 0, default_memory_limit()
-        while max(size, known_size) <= limit:
-            part = stream.read(max(known_size - size, _BYTES_PER_READ))
-            if not part:
-                return b"".join(parts)
+        while part := stream.read(_BYTES_PER_READ):
             if isinstance(part, str):
                 part, self.encoding = part.encode(errors="replace"), "utf-8"
             parts.append(part)
             size += len(part)
-        raise InputError(f"{self.name} holds over {limit / 1e6:,.0f} MB, which is half the free memory.")
+            if size > limit:
+                raise InputError(f"{self.name} holds over {limit / 1e6:,.0f} MB, half the free memory.")
+        return b"".join(parts)
 
     def _decompress(self, data: bytes, compression: str) -> bytes:
         if compression == "zstd":
@@ -117,8 +126,9 @@ class File:
     def format(self) -> str:
         if self._format:
             return self._format
-        if self.data.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return "parquet" if self.data.startswith(b"PAR1") else "xlsx"
+        mark = self.view[:8].tobytes()
+        if mark.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return "parquet" if mark.startswith(b"PAR1") else "xlsx"
         named = _EXTENSIONS.get(_PACKED_SUFFIX.sub("", self._file_name.lower()).rpartition(".")[2])
         if named is not None and (named != "fimi" or self.sep is None):
             return named
@@ -150,6 +160,12 @@ class File:
                 f"{self.name} is not text. If it is UTF-16, pass ", {"encoding": "utf-16-le"}, "."
             )
         return text.removesuffix("\x1a").encode(errors="replace")
+
+    def part(self, data: bytes, encoding: str | None) -> "File":
+        """Some of this file's text, to be read as a file of its own."""
+        part = File(self.path, self.sep, encoding, format=self.format)
+        part.view = memoryview(data)
+        return part
 
     def head(self, n_bytes: int) -> str:
         """The start of `text`."""

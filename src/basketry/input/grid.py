@@ -35,8 +35,8 @@ class Grid:
         """`lines` has each row's line by the time that `rows` is used up."""
         offsets, codes, texts, _ = encode.flatten(rows, keep_missing=True)
         self.file = file
-        self.has_line_breaks = any("\n" in text for text in texts or ())
-        cells = Column(texts or [], codes.view(np.int32)).cleaned()
+        self.has_line_breaks = any("\n" in text for text in texts)
+        cells = Column(texts, codes.view(np.int32)).cleaned()
         self.values = as_list(cells.values)
         self.codes, rows_of_cells, self.positions = Rows(offsets, cells.codes, cells.values).filled_cells()
         if not len(self.codes):

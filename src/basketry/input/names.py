@@ -12,6 +12,11 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
 
 
+def clean_all(values: list[Any]) -> list[Any]:
+    """Values that are not text stay as they are."""
+    return [(v.strip() if v.isascii() else clean(v)) if type(v) is str else v for v in values]
+
+
 def fold(name: Any) -> str:
     return clean(str(name)).casefold()
 

@@ -86,7 +86,7 @@ def _open_file(file: File, layout: Layout, wanted: list[Any], only_wanted: bool)
         from basketry.input.delimited import read_grid
         from basketry.input.header import interpret
 
-        if only_wanted and len(file.utf8) >= LARGE_CSV_BYTES and (file.header is None or file.header is True):
+        if only_wanted and len(file.view) >= LARGE_CSV_BYTES and (file.header is None or file.header is True):
             from basketry.input.large_csv import read_large
 
             if (table := read_large(file, wanted)) is not None:

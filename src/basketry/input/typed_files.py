@@ -21,7 +21,7 @@ def read_parquet(file: File, wanted: list[Any]) -> Table:
     from basketry.input.arrow import ArrowTable
 
     try:
-        stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
+        stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.view))
         names = [name for name in stored.schema_arrow.names if not name.startswith("__index_level_")]
         if wanted and {*map(fold, wanted)} <= {*map(fold, names)}:
             names = [name for name in names if fold(name) in map(fold, wanted)]

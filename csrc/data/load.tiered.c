@@ -1,0 +1,89 @@
+#include "data/load.h"
+
+#include "data/lists.h"
+
+/* A block's items stay in cache from one pass over it to the next. */
+enum { BLOCK_CODES = 1 << 12, BLOCK_BASKETS = 1 << 10, POLL_EVERY_BLOCKS = 64 };
+
+/* Renumbers the codes of some baskets in one flat loop. Returns whether each basket's items then ascend, as in most
+ * files and matrices, so that none is repeated or left out. */
+BK_INLINE bool renumber_block(uint32_t width, const bk_loader *load, uint32_t first, uint32_t end) {
+    const int64_t *offsets = load->baskets->offsets;
+    const void *codes = (const char *)load->baskets->codes + offsets[first] * width;
+    const uint32_t *item_of_code = load->item_of_code;
+    uint32_t *restrict items = load->out->items + load->out->offsets[first];
+    uint64_t size = (uint64_t)(offsets[end] - offsets[first]);
+    uint32_t highest = 0, n_descents = 0;
+    for (uint64_t at = 0; at < size; at++) highest = BK_MAX(highest, bk_code_at(codes, width, at));
+    if (size && highest >= load->n_codes) return bk_fail(load->context, BK_INVALID, "code %u is out of range", highest);
+    if (item_of_code) {
+#pragma GCC unroll 8
+        for (uint64_t at = 0; at < size; at++) items[at] = item_of_code[bk_code_at(codes, width, at)];
+    } else {
+        for (uint64_t at = 0; at < size; at++) items[at] = bk_code_at(codes, width, at);
+    }
+    for (uint64_t at = 1; at < size; at++) n_descents += items[at] <= items[at - 1];
+    for (uint32_t basket = first + 1; basket < end; basket++) {
+        uint64_t at = (uint64_t)(offsets[basket] - offsets[first]);
+        if (at && offsets[basket + 1] > offsets[basket]) n_descents -= items[at] <= items[at - 1];
+    }
+    uint32_t n_items = load->out->n_items, n_outside = 0;
+    for (uint64_t at = 0; at < size; at++) n_outside += items[at] >= n_items;
+    return !n_descents && !n_outside;
+}
+
+static void count_block(const bk_loader *load, uint32_t first, uint32_t end) {
+    const int64_t *given = load->baskets->offsets;
+    int64_t *offsets = load->out->offsets, shift = offsets[first] - given[first];
+    for (uint32_t basket = first + 1; basket <= end; basket++) offsets[basket] = given[basket] + shift;
+    const uint32_t *items = load->out->items;
+    uint32_t *restrict counts = load->out->item_counts;
+    int64_t at = offsets[first], stop = offsets[end];
+    /* Some CPUs hold each load until the addresses of earlier stores are known, so items are read in runs. */
+    for (; at + 4 <= stop; at += 4) {
+        uint32_t a = items[at], b = items[at + 1], c = items[at + 2], d = items[at + 3];
+        counts[a]++, counts[b]++, counts[c]++, counts[d]++;
+    }
+    for (; at < stop; at++) counts[items[at]]++;
+}
+
+/* As count_block, but closes the gaps that repeated and unwanted items leave. */
+static void sift_block(const bk_loader *load, uint32_t first, uint32_t end) {
+    const int64_t *given = load->baskets->offsets;
+    uint32_t *restrict items = load->out->items, *restrict counts = load->out->item_counts;
+    uint32_t *restrict last_basket = load->last_basket, n_items = load->out->n_items;
+    int64_t n_kept = load->out->offsets[first], at = n_kept;
+    for (uint32_t basket = first + 1; basket <= end; basket++) {
+        for (int64_t stop = at + given[basket] - given[basket - 1]; at < stop; at++) {
+            uint32_t item = items[at];
+            if (BK_UNLIKELY(item >= n_items)) {
+                if (item == BK_NO_ITEM) continue;
+                bk_fail(load->context, BK_INVALID, "item %u is out of range", item);
+                return;
+            }
+            if (BK_UNLIKELY(last_basket[item] == basket)) continue;
+            last_basket[item] = basket;
+            counts[item]++;
+            items[n_kept++] = item;
+        }
+        load->out->offsets[basket] = n_kept;
+    }
+}
+
+bool BK_TIERED(bk_load_baskets)(const bk_loader *load) {
+    const int64_t *offsets = load->baskets->offsets;
+    uint32_t n_baskets = load->out->n_baskets, n_blocks = 0;
+    load->out->offsets[0] = 0;
+    for (uint32_t first = 0, end; first < n_baskets; first = end) {
+        uint32_t last = BK_MIN(n_baskets, first + BLOCK_BASKETS);
+        for (end = first + 1; end < last && offsets[end] - offsets[first] < BLOCK_CODES;) end++;
+        if (BK_FOR_WIDTH(load->baskets->code_width, renumber_block, load, first, end))
+            count_block(load, first, end);
+        else if (bk_running(load->context))
+            sift_block(load, first, end);
+        bk_advance(load->context, end - first);
+        bool is_due = ++n_blocks % POLL_EVERY_BLOCKS == 0 || offsets[end] - offsets[first] > 16 * BLOCK_CODES;
+        if (!(is_due ? bk_poll(load->context) : bk_running(load->context))) return false;
+    }
+    return true;
+}
