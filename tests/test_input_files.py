@@ -28,13 +28,20 @@ GOODS = ["café", "007", "milk, whole", 'the 12" pie', "tea"]
 BASKETS = [GOODS[:3], GOODS[2:], ["tea", "café"], ["tea"], ["007", "tea", "café"], ["café"]]
 SORTED = [tuple(sorted(basket)) for basket in BASKETS]
 LONG = {"basket": "Order", "item": "Item"}
-LINES = [["Order", "Price", "Item"], *([n, "1,5", item] for n, basket in enumerate(BASKETS) for item in basket)]
+LINES = [
+    ["Order", "Price", "Item"],
+    *([n, "1,5", item] for n, basket in enumerate(BASKETS) for item in basket),
+]
 RECORDS = [["kind", "size", "good"], *([GOODS[n % 2 * 4], n % 3, GOODS[2]] for n in range(6))]
 SAMPLES = {
     "baskets": (BASKETS, {}, SORTED),
     "long": (LINES, LONG, SORTED),
     "onehot": ([GOODS, *([int(item in basket) for item in GOODS] for basket in BASKETS)], {}, SORTED),
-    "table": (RECORDS, {"layout": "table"}, [(f"good={g}", f"kind={k}", f"size={s}") for k, s, g in RECORDS[1:]]),
+    "table": (
+        RECORDS,
+        {"layout": "table"},
+        [(f"good={g}", f"kind={k}", f"size={s}") for k, s, g in RECORDS[1:]],
+    ),
 }
 
 
@@ -111,7 +118,11 @@ def test_a_file_reads_alike_however_it_is_saved(read, monkeypatch, save):
 
 
 @settings(max_examples=100)
-@given(st.lists(st.lists(st.sampled_from(["", "1", "2", " a", "é", "k", "i", "x,y", "p\nq"]), min_size=2, max_size=3)))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["", "1", "2", " a", "é", "k", "i", "x,y", "p\nq"]), min_size=2, max_size=3)
+    )
+)
 def test_the_reader_for_large_files_agrees_with_the_general_one(rows):
     def attempt(large_from):
         with pytest.MonkeyPatch.context() as patch:
@@ -131,19 +142,48 @@ def test_the_reader_for_large_files_agrees_with_the_general_one(rows):
         ("retail/Market_Basket_Optimisation.csv", {}, 7501, 119, 10, 4845, 143174),
         ("retail/store_data.csv", {}, 7501, 119, 10, 4845, 143174),
         ("retail/BreadBasket_DMS.csv", {"basket": "Transaction", "item": "Item"}, 9531, 95, 5, 1073, 42032),
-        ("retail/Groceries_dataset.csv", {"basket": ["Member_number", "Date"], "item": "itemDescription"}, 14963, 167, 5, 2393, 70073),
-        ("retail/online_retail_10k_semicolon_bom.csv", {"basket": "InvoiceNo", "item": "StockCode"}, 512, 2015, 10, 33323, 412971),
-        ("retail/online_retail.parquet", {"basket": "InvoiceNo", "item": "StockCode"}, 25900, 4070, 130, 7538, 1527057),
+        (
+            "retail/Groceries_dataset.csv",
+            {"basket": ["Member_number", "Date"], "item": "itemDescription"},
+            14963,
+            167,
+            5,
+            2393,
+            70073,
+        ),
+        (
+            "retail/online_retail_10k_semicolon_bom.csv",
+            {"basket": "InvoiceNo", "item": "StockCode"},
+            512,
+            2015,
+            10,
+            33323,
+            412971,
+        ),
+        (
+            "retail/online_retail.parquet",
+            {"basket": "InvoiceNo", "item": "StockCode"},
+            25900,
+            4070,
+            130,
+            7538,
+            1527057,
+        ),
         ("arff/supermarket.arff", {}, 4627, 124, 694, 2073, 1894956),
         ("arff/vote.arff", {}, 435, 34, 100, 6733, 780726),
         ("arff/weather.nominal.arff", {}, 14, 12, 2, 104, 298),
     ],
 )
-@pytest.mark.filterwarnings("ignore::basketry.InputWarning")
 def test_public_files(data_file, name, options, baskets, items, min_count, itemsets, sum_of_counts):
-    t = bk.read(data_file(name), **options)
+    with warnings.catch_warnings(action="ignore", category=bk.InputWarning):
+        t = bk.read(data_file(name), **options)
     found = bk.mine_itemsets(t, min_count=min_count)
-    assert (len(t), len(t.items), len(found), found["count"].sum()) == (baskets, items, itemsets, sum_of_counts)
+    assert (len(t), len(t.items), len(found), found["count"].sum()) == (
+        baskets,
+        items,
+        itemsets,
+        sum_of_counts,
+    )
 
 
 @pytest.mark.parametrize(
@@ -197,7 +237,11 @@ def test_a_first_line_that_could_be_either_is_asked_about(read, text, options):
         ('Order,Item,Note\n1,a,"x\ny"\n2,b\n', LONG, [("a",), ("b",)]),
         ("k,v\n,m/s\na,1\nb,2\nTotal,3\n", {"layout": "table"}, [("k=a", "v=1"), ("k=b", "v=2")]),
         ('id,goods\n1,"a,b"\n2,b\n', {"item": "goods", "item_sep": ","}, [("a", "b"), ("b",)]),
-        ("a, big;b\nb;c;a, big\na, big\nc\n", {}, [("a, big", "b"), ("a, big", "b", "c"), ("a, big",), ("c",)]),
+        (
+            "a, big;b\nb;c;a, big\na, big\nc\n",
+            {},
+            [("a, big", "b"), ("a, big", "b", "c"), ("a, big",), ("c",)],
+        ),
     ],
 )
 def test_layouts_in_text(read, text, options, expected):
@@ -218,6 +262,7 @@ def test_baskets_led_by_their_number(read):
         ('Order,Item\n1,"a\n2,b\n3,c\n', LONG, "Line 2 .* quote"),
         ("Order,Item,Item\n1,a,b\n", LONG, "Several columns"),
         ("Order,Items\n1,a\n", LONG, "Did you mean 'Items'"),
+        ("a,b\nb,milk,a\na\n", {"exclude": "milk"}, "no column 'milk'"),
         (" \n,,\n", {}, "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", {}, "is not text"),
         (gzip.compress(b"a,b\n" * 99)[:-9], {}, "damaged gzip"),
@@ -241,7 +286,10 @@ def test_letter_case_and_placeholders_get_one_warning_each(read):
     text = "Order,Item\n1,Tea\n1,NONE\n2,tea\n3,tea\n3,NA\n"
     with pytest.warns(bk.InputWarning) as caught:
         assert read(text, **LONG).items == ("NA", "NONE", "Tea", "tea")
-    assert [warning.message.options for warning in caught] == [{"fold_case": True}, {"excluding": ["NONE", "NA"]}]
+    assert [warning.message.options for warning in caught] == [
+        {"fold_case": True},
+        {"excluding": ["NONE", "NA"]},
+    ]
     assert caught[0].filename == __file__
     assert read(text.replace("N", "M"), **LONG, fold_case=True).item_counts(1) == {"tea": 3}
 
@@ -254,7 +302,9 @@ def test_standard_input_does_not_depend_on_the_locale():
     code = "import basketry; print(ascii(basketry.read('-', basket=0, item=1).item_counts()))"
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     given_text = "1,café\n1,茶\n2,café\n".encode()
-    done = subprocess.run([sys.executable, "-c", code], input=given_text, env=environment, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=given_text, env=environment, capture_output=True
+    )
     assert done.stdout.decode().strip() == ascii({"café": 2, "茶": 1})
 
 
@@ -337,7 +387,15 @@ def test_bad_arff_rows(read, row, message):
 )
 def test_damaged_files_give_baskets_or_a_clear_error(text, options):
     random, n_read = Random(0), 0
-    pieces = [b"", b"\n", b"\r", b"\xff", b"1e999", b"9" * 30, *(bytes([byte]) for byte in b"\0,;\"'{}[]%?- 0a\\")]
+    pieces = [
+        b"",
+        b"\n",
+        b"\r",
+        b"\xff",
+        b"1e999",
+        b"9" * 30,
+        *(bytes([byte]) for byte in b"\0,;\"'{}[]%?- 0a\\"),
+    ]
     for _ in range(int(os.environ.get("BASKETRY_DAMAGED_FILES", 100))):
         data = bytearray(text.encode())
         for _ in range(random.randint(1, 4)):

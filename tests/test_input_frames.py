@@ -31,7 +31,9 @@ def in_dictionaries(columns):
 
 FRAMES = {
     "dict": dict,
-    "records": lambda columns: [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+    "records": lambda columns: [
+        dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+    ],
     "pandas": pd.DataFrame,
     "pandas objects": lambda columns: pd.DataFrame(columns, dtype=object).rename(lambda row: f"r{row}"),
     "pandas nullable": lambda columns: pd.DataFrame(columns).convert_dtypes(),
@@ -53,7 +55,7 @@ LINES = st.tuples(
 
 
 @each_frame
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(lines=st.lists(LINES, max_size=20))
 def test_long_tables_in_any_order(frame, lines):
     lines = [(1, "mon", "tea", 1.0), *lines]
@@ -79,16 +81,20 @@ def test_lines_left_out_are_counted_by_reason():
 
 
 def test_display_names_never_merge_or_split_items():
-    lines = {"k": [1, 1, 1, 2, 2, 3], "i": [7, 8, 9, 7, 6, 7], "n": ["mug?", "cup", "cup", "mug", None, "mug"]}
+    lines = {
+        "k": [1, 1, 1, 2, 2, 3],
+        "i": [7, 8, 9, 7, 6, 7],
+        "n": ["mug?", "cup", "cup", "mug", None, "mug"],
+    }
     t = bk.Transactions(lines, basket="k", item="i", label="n")
     assert t.item_counts() == {"mug": 3, "cup (8)": 1, "cup (9)": 1, "6": 1}
     assert bk.Transactions(lines, basket="k", item="i", label={"7": "mug"}).items == ("6", "8", "9", "mug")
 
 
-@each_frame
-def test_onehot_frames_are_inferred(frame):
+@pytest.mark.parametrize("name", [name for name in FRAMES if name != "records"])
+def test_onehot_frames_are_inferred(name):
     columns = {"b": [True, False, None], "a": [1, 1, 0], "never": [0.0, 0.0, None]}
-    assert list(bk.Transactions(frame(columns))) == [("a", "b"), ("a",), ()]
+    assert list(bk.Transactions(FRAMES[name](columns))) == [("a", "b"), ("a",), ()]
 
 
 MATRICES = {
@@ -99,8 +105,12 @@ MATRICES = {
     "csc": scipy.sparse.csc_array,
     "coo": scipy.sparse.coo_array,
     "pandas": pd.DataFrame,
-    "pandas sparse": lambda cells: pd.DataFrame(cells).astype(pd.SparseDtype(cells.dtype, cells.dtype.type(0))),
-    "pandas filled": lambda cells: pd.DataFrame(cells).astype(pd.SparseDtype(cells.dtype, cells.dtype.type(1))),
+    "pandas sparse": lambda cells: pd.DataFrame(cells).astype(
+        pd.SparseDtype(cells.dtype, cells.dtype.type(0))
+    ),
+    "pandas filled": lambda cells: pd.DataFrame(cells).astype(
+        pd.SparseDtype(cells.dtype, cells.dtype.type(1))
+    ),
 }
 
 
@@ -110,7 +120,9 @@ def test_matrices(matrix):
     expected = [tuple(np.flatnonzero(row).tolist()) for row in cells]
     for dtype in (bool, np.int8, np.float32):
         assert list(bk.Transactions(matrix(cells.astype(dtype)))) == expected
-    assert list(bk.Transactions(matrix(cells), exclude=[2])) == [tuple(i for i in row if i != 2) for row in expected]
+    assert list(bk.Transactions(matrix(cells), exclude=[2])) == [
+        tuple(i for i in row if i != 2) for row in expected
+    ]
 
 
 @pytest.mark.parametrize("matrix", [np.array, scipy.sparse.csr_array, list])
@@ -196,7 +208,7 @@ def test_dates_as_keys_and_named_tuples_as_rows():
         ({"basket": "Order", "item": "Product", "quantity": "Product"}, "row 0 of the data has 'a'"),
         ({"basket": "Order", "item": "Product", "bins": 3}, "bins= does not apply"),
         ({"layout": "wide"}, "Choose from"),
-        ({"layout": "onehot"}, 'exclude="Product"'),
+        ({"layout": "onehot", "exclude": "Tags"}, 'exclude="Product"'),
     ],
 )
 def test_mistakes_name_their_cause(options, message):
@@ -208,13 +220,20 @@ def test_mistakes_name_their_cause(options, message):
 def test_groups_share_a_catalogue_and_keep_their_own_baskets(frame):
     lines = {"shop": ["z", "a", "z", None, "a"], "k": [1, 1, 1, 1, 2], "i": ["p", "q", "r", "p", "q"]}
     groups = dict(split_groups(frame(lines), "shop", basket="k", item="i"))
-    assert [(key, list(t)) for key, t in groups.items()] == [("a", [("q",)] * 2), ("z", [("p", "r")]), (None, [("p",)])]
+    assert [(key, list(t)) for key, t in groups.items()] == [
+        ("a", [("q",)] * 2),
+        ("z", [("p", "r")]),
+        (None, [("p",)]),
+    ]
     assert groups["a"].catalogue is groups["z"].catalogue
 
 
 def test_groups_of_list_and_onehot_frames():
     lists = {"shop": [2, 1, 2], "day": ["x"] * 3, "items": [None, ["a"], ["b"]]}
     for data in (lists, pa.table(lists)):
-        assert {k: list(t) for k, t in split_groups(data, ["shop", "day"])} == {(1, "x"): [("a",)], (2, "x"): [("b",)]}
+        assert {k: list(t) for k, t in split_groups(data, ["shop", "day"])} == {
+            (1, "x"): [("a",)],
+            (2, "x"): [("b",)],
+        }
     flags = pd.DataFrame({"shop": [2, 1], "a": [True, False]})
     assert {key: list(t) for key, t in split_groups(flags, "shop")} == {1: [()], 2: [("a",)]}

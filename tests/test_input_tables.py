@@ -14,8 +14,8 @@ SPEEDS = [180, 200, 40, 60, 120, 160, 50, 240, 140, 220]
 JOBS = {"tool": ["hss", "carbide"] * 5, "speed": SPEEDS, "feed": [0.1, 2.0] * 4 + [None, 0.1]}
 
 
-def table(columns, **options):
-    return bk.Transactions(columns, layout="table", **options)
+def table(data, **options):
+    return bk.Transactions(data, layout="table", **options)
 
 
 def decoded(catalogue, data):
@@ -44,7 +44,11 @@ def test_bins_by_width_frequency_or_edges(spec, counts):
     assert table(JOBS, columns="speed", bins={"Speed": spec}).item_counts() == counts
 
 
-@given(st.lists(st.integers(-300, 300), min_size=1, max_size=60), st.integers(1, 6), st.sampled_from([1, 0.1, 1e9]))
+@given(
+    st.lists(st.integers(-300, 300), min_size=1, max_size=60),
+    st.integers(1, 6),
+    st.sampled_from([1, 0.1, 1e9]),
+)
 def test_equal_frequency_edges_are_quantiles_and_labels_are_true(integers, count, scale):
     numbers = [number * scale for number in integers]
     t = table({"x": numbers}, bins={"x": count})
@@ -70,7 +74,9 @@ def test_labels_are_short_and_exact():
     assert table({"x": [0.1, 0.3, 0.7]}, bins={"x": ("width", 3)}).bins == {"x": [0.1, 0.3, 0.5, 0.7]}
 
 
-@pytest.mark.parametrize("bins", [0, "3", {"speed": [5]}, {"speed": [9, 1]}, {"speed": 2.5}, {"tool": 2}, {"x": 2}])
+@pytest.mark.parametrize(
+    "bins", [0, "3", {"speed": [5]}, {"speed": [9, 1]}, {"speed": 2.5}, {"tool": 2}, {"x": 2}]
+)
 def test_bad_bins(bins):
     with pytest.raises(bk.InputError, match=r"bins|should hold numbers|no column"):
         table(JOBS, bins=bins)
@@ -119,7 +125,9 @@ def test_a_column_name_stands_for_its_items():
     ],
 )
 def test_numbers_as_people_write_them(cells, labels):
-    t = bk.read(io.StringIO("\n".join(["x;y", *(f"{cell};a" for cell in cells)])), layout="table", columns="x")
+    t = bk.read(
+        io.StringIO("\n".join(["x;y", *(f"{cell};a" for cell in cells)])), layout="table", columns="x"
+    )
     assert list(t.items) == [f"x={label}" for label in labels]
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from decimal import Decimal
 from itertools import repeat
 
@@ -20,11 +21,17 @@ from basketry.catalogue import Catalogue
 from basketry.extras import require
 
 NAN = float("nan")
-INTEGERS = st.integers(0, 9) | st.sampled_from([255, 256, 65535, 65536, 2**30 - 1, 2**30, 2**63, 2**70, -1, -2])
+INTEGERS = st.integers(0, 9) | st.sampled_from(
+    [255, 256, 65535, 65536, 2**30 - 1, 2**30, 2**63, 2**70, -1, -2]
+)
 LABELS = INTEGERS | st.sampled_from(["a", "b", "é", 2.5, (1, 2), b"x", True])
 
 
-@given(st.lists(st.lists(INTEGERS | st.none(), max_size=6)), st.sampled_from([list, tuple, set, iter]), st.booleans())
+@given(
+    st.lists(st.lists(INTEGERS | st.none(), max_size=6)),
+    st.sampled_from([list, tuple, set, iter]),
+    st.booleans(),
+)
 def test_integer_baskets_come_back_sorted_and_distinct(baskets, container, lazily):
     expected = [tuple(sorted(set(basket) - {None})) for basket in baskets]
     given_baskets = map(container, baskets)
@@ -39,10 +46,8 @@ def test_integer_baskets_come_back_sorted_and_distinct(baskets, container, lazil
 def test_any_hashable_comes_back_as_it_went_in(baskets):
     t = bk.Transactions(baskets)
     labels = list(dict.fromkeys(item for basket in baskets for item in basket))
-    try:
+    with suppress(TypeError):
         labels = sorted(labels)
-    except TypeError:
-        pass
     assert [(type(item), item) for item in t.items] == [(type(item), item) for item in labels]
     assert list(t) == [tuple(item for item in labels if item in basket) for basket in baskets]
 
@@ -162,7 +167,17 @@ def test_codes_take_one_label_or_many_and_suggest_near_ones():
 
 def test_a_catalogue_survives_json():
     day = datetime.date(2024, 2, 1)
-    labels = [1, "1", 2.5, float("inf"), b"\xff", Decimal("1.10"), day, datetime.datetime(2024, 2, 1, 3), (1, day)]
+    labels = [
+        1,
+        "1",
+        2.5,
+        float("inf"),
+        b"\xff",
+        Decimal("1.10"),
+        day,
+        datetime.datetime(2024, 2, 1, 3),
+        (1, day),
+    ]
     catalogue = Catalogue(labels, ["x"] * 8 + [0], {"x": [-np.inf, 2]}, [0, "x"])
     restored = Catalogue.from_state(json.loads(json.dumps(catalogue.to_state(), allow_nan=False)))
     assert restored == catalogue

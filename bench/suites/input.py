@@ -87,7 +87,10 @@ def from_arrow(millions: int) -> Contender:
         f"{millions} million",
         lambda table: mine_with_basketry(table, "frequent", len(table) // 10_000, progress=False),
         partial(generated, millions),
-        lambda: (mine_with_basketry(TINY, "frequent", 2), mine_with_basketry(zipf(9, 9, 2).arrow(), "count", 2)),
+        lambda: (
+            mine_with_basketry(TINY, "frequent", 2),
+            mine_with_basketry(zipf(9, 9, 2).arrow(), "count", 2),
+        ),
     )
 
 
@@ -96,7 +99,15 @@ def cases() -> Iterator[Case]:
         "order table",
         "Online Retail CSV",
         Contender("basketry", retail_with_basketry, retail_csv, warm_up_basketry, lambda r: summary(r)[:2]),
-        [Contender("pandas + PyFIM", retail_with_pandas, retail_csv, lambda: retail_with_pandas(tiny_csv()), pyfim_answer)],
+        [
+            Contender(
+                "pandas + PyFIM",
+                retail_with_pandas,
+                retail_csv,
+                lambda: retail_with_pandas(tiny_csv()),
+                pyfim_answer,
+            )
+        ],
         Target(ratio=8),
         expected=[7538, 1527057],
     )

@@ -63,7 +63,7 @@ class Catalogue:
         return {column: codes for column, codes in found.items() if codes}
 
     def codes(self, labels: Any) -> list[int]:
-        """The distinct codes of some labels, in the order given. A bare label is one label, and None is none."""
+        """The distinct codes of some labels, in the order given. A bare label is one, and None is none."""
         return list(dict.fromkeys(self._code(label, ()) for label in self._several(labels)))
 
     def side_codes(self, labels_or_columns: Any) -> list[int]:

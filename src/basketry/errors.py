@@ -16,7 +16,7 @@ def _as_keyword(name: str, value: Any) -> str:
 def _as_flag(name: str, value: Any) -> str:
     import shlex
 
-    flag = name.replace("_", "-")
+    flag = "header-line" if name == "header" and not isinstance(value, bool) else name.replace("_", "-")
     if value is ... or isinstance(value, bool):
         return f"--{flag}" if value else f"--no-{flag}"
     values = value if isinstance(value, list) else [value]

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basketry._native.core import Baskets, Context
 from basketry.catalogue import Catalogue
@@ -20,12 +21,12 @@ class Transactions:
 
     `data` is a list of baskets, a data frame, an Arrow table, a NumPy array or a SciPy sparse matrix.
 
-    | `layout` | Shape | Options |
-    |---|---|---|
-    | "baskets" | one basket per list, list-column cell or row | `item` names a list column; `item_sep` splits text |
-    | "long" | one row per item; implied by `basket` | `basket`, `item`, `quantity`, `label` |
-    | "onehot" | one column per item | `columns`, `exclude` |
-    | "table" | each cell becomes `column=value` | `columns`, `exclude`, `bins`, `decimal` |
+    `layout` is one of these, and is inferred where it is certain:
+
+    - "baskets": one basket per list or row. `item` names a column of lists, or of text to cut at `item_sep`.
+    - "long": one row per item, with the columns `basket`, `item` and optionally `quantity` and `label`.
+    - "onehot": one column per item, chosen by `columns` or `exclude`.
+    - "table": each cell becomes `column=value`. It takes `columns`, `exclude`, `bins` and `decimal`.
 
     `fold_case=True` merges labels that differ only in letter case.
     """
@@ -154,7 +155,7 @@ def read(
     """Reads CSV, TSV, Parquet, JSON Lines, xlsx, FIMI or ARFF, compressed or not.
 
     `path` may be an open file, or "-" for standard input. `layout` holds the options of `Transactions`.
-    `header` is True, False or the number of the line that names the columns. `format` overrides the extension.
+    `header` is True, False or the number of the header's line. `format` overrides the extension.
     """
     from basketry.input.sources import is_path, rows_of, split_options
 
@@ -178,27 +179,32 @@ def as_transactions(data: Any, **options: Any) -> Transactions:
     return read(data, **options) if is_file else Transactions(data, **options)
 
 
-def split_groups(data: Any, by: Any, **options: Any) -> Iterator[tuple[Any, Transactions]]:
-    """The key and baskets of each group of a frame or file, by ascending key. All share one catalogue.
+class Groups:
+    """Baskets split by key. Iterating yields each key and its Transactions, with the catalogue of `whole`."""
+
+    def __init__(self, whole: Transactions, members: list[tuple[Any, NDArray[Any]]]) -> None:
+        self.whole, self._members = whole, members
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __iter__(self) -> Iterator[tuple[Any, Transactions]]:
+        context, catalogue = Context(), self.whole.catalogue
+        for key, rows in self._members:
+            encoded = Baskets(context, *take_rows(*self.whole.encoded.lists(), rows), len(catalogue))
+            yield key, Transactions.from_encoded(encoded, catalogue)
+
+
+def split_groups(data: Any, by: Any, **options: Any) -> Groups:
+    """The groups of a frame or file, by ascending key.
 
     `by` is a column, or a list of them, which makes the keys tuples. `options` are those of `read`.
     """
     from basketry.input.sources import grouped_rows
 
+    if isinstance(data, Groups):
+        return data
     if isinstance(data, Transactions):
-        raise InputError(
-            {"by": ...}, " needs the frame or file itself, since Transactions keep no other columns."
-        )
-    rows, groups = grouped_rows(data, by, options)
-    whole = Transactions.from_rows(rows)
-    offsets, codes = whole.encoded.lists()
-    context, catalogue = Context(), whole.catalogue
-    return (
-        (
-            key,
-            Transactions.from_encoded(
-                Baskets(context, *take_rows(offsets, codes, members), len(catalogue)), catalogue
-            ),
-        )
-        for key, members in groups
-    )
+        raise InputError({"by": ...}, " needs the frame or file itself: Transactions keep no other columns.")
+    rows, members = grouped_rows(data, by, options)
+    return Groups(Transactions.from_rows(rows), list(members))

@@ -5,7 +5,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 def is_missing(value: object) -> bool: ...
-def flatten(baskets: Iterable[Any], keep_missing: bool = False) -> tuple[NDArray[np.int64], NDArray[Any], Any, int]:
+def flatten(
+    baskets: Iterable[Any], keep_missing: bool = False
+) -> tuple[NDArray[np.int64], NDArray[Any], Any, int]:
     """Offsets, codes, a list of labels by code and the number of missing baskets.
 
     Where the codes are the integers themselves, None takes the place of the list.

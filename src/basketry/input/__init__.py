@@ -1,1 +1,1 @@
-"""From users' data to baskets: readers yield a `Table` of columns or ragged `Rows`, and layouts join the two."""
+"""From users' data to baskets. Readers yield ragged `Rows`, or a `Table` that a layout turns into them."""

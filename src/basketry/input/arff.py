@@ -94,8 +94,8 @@ class _Parser:
                 cells = self._sparse_cells(cells)
             elif len(cells) != len(self.attributes):
                 raise ValueError(
-                    f"there are {len(cells)} values for {len(self.attributes)} attributes; write ? for a missing "
-                    "value and quote one that has spaces"
+                    f"there are {len(cells)} values for {len(self.attributes)} attributes; write ? for a "
+                    "missing value and quote one that has spaces"
                 )
             self.row_lines.append(self.line)
             yield cells
@@ -105,7 +105,8 @@ class _Parser:
         is_known = all(0 <= position < len(self.attributes) for position in positions)
         if tokens[-1] != "}" or len(tokens) % 2 or not is_known or len(set(positions)) < len(positions):
             raise ValueError(
-                f"a sparse row is {{index value, ...}} with distinct indices from 0 to {len(self.attributes) - 1}"
+                f"a sparse row is {{index value, ...}} with distinct indices "
+                f"from 0 to {len(self.attributes) - 1}"
             )
         self.sparse_rows.append(len(self.row_lines))
         self.sparse_positions += positions
@@ -147,7 +148,8 @@ class ArffTable(CellTable):
                 )
             if attribute.kind in _NUMERIC and parse(value) is None:
                 raise InputError(
-                    f"{value!r:.60} on {self.place(column.first_row(code))} is not a number, as {attribute.name!r} needs."
+                    f"{value!r:.60} on {self.place(column.first_row(code))} is not a number, "
+                    f"as {attribute.name!r} needs."
                 )
         if attribute.kind in _NUMERIC:
             column = column.map(parse)

@@ -119,8 +119,8 @@ def _given_edges(name: Any, spec: Any) -> Edges:
         edges = []
     if len(edges) < 2 or not all(low <= high for low, high in pairwise(edges)):
         raise InputError(
-            f"The bins of {name!r} are {spec!r:.80}. Give a count from 1 to {MOST_BINS:,}, two or more ascending "
-            'edges, ("width", count) or None.'
+            f"The bins of {name!r} are {spec!r:.80}. Give a count from 1 to {MOST_BINS:,}, "
+            'two or more ascending edges, ("width", count) or None.'
         )
     return tuple(dict.fromkeys(edges)) if edges[0] < edges[-1] else (edges[0], edges[0])
 

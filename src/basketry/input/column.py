@@ -19,7 +19,7 @@ def translate(codes: NDArray[Any], new_codes: NDArray[Any]) -> Codes:
 
 
 class Column:
-    """Row r holds `values[codes[r]]`, and -1 marks a missing cell. Work on values is done once per distinct one.
+    """Row r holds `values[codes[r]]`, and -1 marks a missing cell. Each distinct value is handled once.
 
     A sparse column stores codes only for `rows`, which ascend; its other rows have the code `fill`.
     """
@@ -79,7 +79,7 @@ class Column:
         return Column(values, translate(self.stored, new_codes), self.rows, self.n_rows, fill)
 
     def relabel(self, labels: Iterable[Any]) -> "Column":
-        """Each value replaced by its label. Equal labels merge, and a missing label makes its cells missing."""
+        """Each value replaced by its label. Equal labels merge, and a missing one empties its cells."""
         distinct, new_codes = encode.number_objects(labels)
         if len(distinct) == len(new_codes):
             return Column(distinct, self.stored, self.rows, self.n_rows, self.fill)

@@ -21,15 +21,15 @@ def read_fimi(file: File) -> Rows:
         number = error.args[0]
         line = text.split("\n", number)[number - 1].strip()
         raise InputError(
-            f"Line {number:,} of {file.name} is {line!r:.80}, but a FIMI file has only integers of up to 18 digits "
-            "between spaces. To read its items as text, pass ",
+            f"Line {number:,} of {file.name} is {line!r:.80}, but a FIMI file has only "
+            "integers of up to 18 digits between spaces. To read its items as text, pass ",
             {"sep": next((mark for mark in ",;|\t" if mark in line), " ")},
             ".",
         ) from None
     if len(integers) and integers.min() < 0:
         raise InputError(
-            f"Line {offsets.searchsorted((integers < 0).argmax(), 'right'):,} of {file.name} has a negative number. "
-            "If these are sequences in SPMF format, mine them as sequences."
+            f"Line {offsets.searchsorted((integers < 0).argmax(), 'right'):,} of {file.name} has a "
+            "negative number. If these are sequences in SPMF format, mine them as sequences."
         )
     if not len(integers):
         raise InputError(f"{file.name} is empty.")

@@ -18,7 +18,7 @@ class PandasTable(Table):
 
     def __init__(self, frame: Any) -> None:
         super().__init__(frame.columns.tolist(), len(frame))
-        self.frame = frame
+        self.frame, self.dtypes = frame, frame.dtypes.tolist()
 
     def _cells(self, index: int) -> Any:
         return self.frame.iloc[:, index]
@@ -40,8 +40,8 @@ class PandasTable(Table):
         return Column(merged.values, codes).recode(merged.values, merged.codes)
 
     def holds_lists(self, index: int) -> bool:
-        cells = self._cells(index)
-        return (cells.dtype == object or hasattr(cells.dtype, "pyarrow_dtype")) and holds_collections(cells)
+        may_hold_them = self.dtypes[index].kind == "O" or hasattr(self.dtypes[index], "pyarrow_dtype")
+        return may_hold_them and holds_collections(self._cells(index))
 
     def lists(self, index: int) -> Rows:
         cells = self._cells(index)
@@ -52,7 +52,7 @@ class PandasTable(Table):
         return arrow_lists(cells.array.__arrow_array__())
 
     def matrix(self) -> Any:
-        kinds = set(self.frame.dtypes)
+        kinds = set(self.dtypes)
         is_uniform = len(kinds) == 1 and all(
             isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds
         )
@@ -130,7 +130,7 @@ def as_table(data: Any) -> Table | None:
         raise InputError("Transactions takes data in memory. For a file, call basketry.read(path).")
     if not isinstance(data, Iterable):
         raise InputError(
-            f"A {type(data).__name__} cannot be read as baskets. Give a list of lists, a data frame, an Arrow "
-            "table, an array or a sparse matrix."
+            f"A {type(data).__name__} cannot be read as baskets. Give a list of lists, a data frame, "
+            "an Arrow table, an array or a sparse matrix."
         )
     return None

@@ -32,13 +32,15 @@ def interpret(grid: Grid, layout: Layout, wanted: Sequence[Any]) -> Table | Rows
     top: int | None
     if header is None or header is True:
         top, has_header = find_named_header(grid.sample, wanted), True
+        if top is not None and (is_baskets or kind is None) and not grid.is_lone(top):
+            top = None  # a basket that holds an item of that name
     elif header is False:
         top, has_header = 0, False
     else:
         top, has_header = _row_on_line(grid, header), True
     if top is None and is_baskets:
         top = _below_titles(grid)
-        has_header = header or _baskets_have_header(grid, top)
+        has_header = bool(header) or _baskets_have_header(grid, top)
     elif kind is None and not header and (top is None or not has_header):
         first = _below_titles(grid) if header is None else 0
         if _are_baskets(grid, first):
@@ -47,7 +49,7 @@ def interpret(grid: Grid, layout: Layout, wanted: Sequence[Any]) -> Table | Rows
             raise _unclear(grid, first, layout="baskets")
     if top is None:
         top = _first_full_row(grid)
-        has_header = header or _is_header(grid, top, kind, wanted)
+        has_header = bool(header) or _is_header(grid, top, kind, wanted)
     if is_baskets and not wanted:
         return grid.baskets(top + has_header)
     table = grid.table(top, has_header, is_ragged=is_baskets)

@@ -39,7 +39,7 @@ class LargeTable(Table):
 
 
 def read_large(file: File, wanted: list[Any]) -> Table | None:
-    """Cuts up the bytes and decodes just the distinct cells, which takes half the time of decoding the file."""
+    """Cuts up the bytes and decodes just the distinct cells: decoding it all costs as much again."""
     is_ascii_based = file.encoding is None and b"\0" not in file.view[:SAMPLE_BYTES].tobytes()
     data, encoding = (file.view, None) if is_ascii_based else (memoryview(file.utf8), "utf-8")
     start = file.part(data[:SAMPLE_BYTES].tobytes().rpartition(b"\n")[0], encoding)
@@ -70,7 +70,9 @@ def read_large(file: File, wanted: list[Any]) -> Table | None:
     return table
 
 
-def _read_columns(data: memoryview, sep: str, n_above: int, width: int, chosen: list[int]) -> list[Column] | None:
+def _read_columns(
+    data: memoryview, sep: str, n_above: int, width: int, chosen: list[int]
+) -> list[Column] | None:
     keys = [str(index) for index in chosen]
     try:
         cells = pyarrow.csv.read_csv(

@@ -29,7 +29,7 @@ def several(names: Any) -> list[Any]:
 
 
 def match_name(name: Any, names: Collection[Any]) -> Any:
-    """The one of `names` that is `name`, or else the only one that differs just in case or surrounding space."""
+    """The one of `names` that is `name`, or else the only one that differs just in case or outer space."""
     if any(name == other for other in names):
         return name
     wanted = fold(name)

@@ -38,8 +38,8 @@ def encode_new(catalogue: Catalogue, data: Any) -> Encoded:
         for name, edges in data.catalogue.bins.items():
             if name in catalogue.column_codes and catalogue.bins.get(name) != edges:
                 raise InputError(
-                    f"Column {name!r} was binned with other edges than the mined data's. Pass the raw rows, or read "
-                    "them with ",
+                    f"Column {name!r} was binned with other edges than the mined data's. Pass the raw "
+                    "rows, or read them with ",
                     {"bins": {name: list(catalogue.bins[name]) if name in catalogue.bins else None}},
                     ".",
                 )
@@ -71,7 +71,8 @@ def encode_table_rows(
             columns.append(_items(catalogue, table, name))
     if table.names and not columns:
         raise InputError(
-            f"None of the columns {show(table.names)} was in the mined table, which has {show([*catalogue.column_codes])}."
+            f"None of the columns {show(table.names)} was in the mined table, "
+            f"which has {show([*catalogue.column_codes])}."
         )
     return *_known(catalogue, join_columns(columns, len(table))), given
 

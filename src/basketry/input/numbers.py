@@ -66,7 +66,8 @@ def read_numbers(table: Table, index: int, sign_only: bool = False) -> list[floa
             is_usual = table.usual_decimal == "." and "," not in str(value)
             if point[code] != comma[code] and point[code] == point[code] and not is_usual:
                 raise InputError(
-                    f"{value!r} in column {table.names[index]!r}, {table.place(table.at(index).first_row(code))}, "
+                    f"{value!r} in column {table.names[index]!r}, "
+                    f"{table.place(table.at(index).first_row(code))}, "
                     f"may be {show_number(point[code] or 0)} or {show_number(comma[code] or 0)}. Pass ",
                     {"decimal": "."},
                     " or ",

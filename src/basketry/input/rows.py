@@ -17,7 +17,7 @@ _SPARE_SLOTS = 4096
 
 
 class Rows:
-    """Row r holds `values[code]` for each of `codes[offsets[r]:offsets[r + 1]]`. Some values may not occur."""
+    """Row r holds `values[c]` for each c in `codes[offsets[r]:offsets[r + 1]]`. Some values may be unused."""
 
     def __init__(
         self,

@@ -41,7 +41,7 @@ def split_options(data: Any, options: Mapping[str, Any]) -> tuple[Any, Layout]:
 
 
 def read_table(data: Any, columns: Any = None, **options: Any) -> Table:
-    """The columns of a frame or file. Naming the `columns` that will be used finds the header and saves time."""
+    """The columns of a frame or file. Naming the `columns` needed finds the header and saves time."""
     data, layout = split_options(data, options)
     table = open_data(data, Layout("table"), several(columns), only_wanted=columns is not None)
     if isinstance(table, Rows):
@@ -138,7 +138,7 @@ def rows_of(data: Any, layout: Layout) -> Rows:
 def grouped_rows(
     data: Any, by: Any, options: Mapping[str, Any]
 ) -> tuple[Rows, Iterator[tuple[Any, NDArray[Any]]]]:
-    """All baskets, and each group's key and members. Rows that lack a key form a last group, with the key None."""
+    """All baskets, and each group's key and members. Rows with no key form a last group, None."""
     if not several(by):
         raise InputError({"by": ...}, " needs at least one column.")
     data, layout = split_options(data, options)

@@ -1,12 +1,14 @@
 """Named columns, whatever they come from. Each is converted when it is first asked for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import arrays
+from basketry._native.encode import is_missing
 from basketry.errors import InputError
 from basketry.input.column import Codes, Column
 from basketry.input.names import match_name, several, show, suggest
@@ -48,13 +50,25 @@ class Table:
     def place(self, row: int) -> str:
         return f"row {row} of {self.source}"
 
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        """-1 for a name that several columns have."""
+        positions: dict[Any, int] = {}
+        for position, name in enumerate(self.names):
+            positions[name] = -1 if name in positions else position
+        return positions
+
     def index(self, name: Any) -> int:
         """The position of a column, from its name in any letter case or from that position itself."""
-        found = match_name(name, self.names)
+        found = (
+            name
+            if isinstance(name, Hashable) and name in self._positions
+            else match_name(name, self._positions)
+        )
         if found is not None:
-            if self.names.count(found) > 1:
+            if self._positions[found] < 0:
                 raise InputError(f"Several columns of {self.source} are named {name!r}. Rename all but one.")
-            return self.names.index(found)
+            return self._positions[found]
         is_named = all(isinstance(other, str) for other in self.names)
         if is_named and str(name).isdecimal() and int(name) < len(self.names):
             return int(name)
@@ -93,7 +107,7 @@ class Table:
         return np.append(require_numbers(self, index), np.nan)[self.at(index).codes]
 
     def keys(self, names: Any, within: Codes | None = None) -> tuple[Codes, int]:
-        """Numbers the combinations of values in some columns, and of `within`; -1 where a value is missing."""
+        """Numbers the combinations of values in some columns, and of `within`; -1 where one is missing."""
         columns = [self.at(index) for index in self.indices(names)]
         if not columns:
             raise InputError("The list of key columns is empty.")
@@ -105,16 +119,12 @@ class Table:
 
 
 def holds_collections(cells: Iterable[Any]) -> bool:
-    from basketry._native.encode import is_missing
-
     first = next((cell for cell in cells if isinstance(cell, COLLECTIONS) or not is_missing(cell)), None)
     return isinstance(first, COLLECTIONS)
 
 
 def rows_of_cells(cells: Any) -> Rows:
     """The baskets in a column of Python collections."""
-    from basketry._native.encode import is_missing
-
     rows = Rows.from_lists(cells.tolist() if isinstance(cells, np.ndarray) else cells)
     if rows.dropped:
         rows.sources = np.flatnonzero(

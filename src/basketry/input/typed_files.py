@@ -12,6 +12,8 @@ from basketry.input.names import fold, match_name, show
 from basketry.input.rows import Rows
 from basketry.input.table import ObjectTable, Table
 
+_ROWS_PER_CALL = 1 << 18  # Ctrl-C is noticed between calls
+
 
 def read_parquet(file: File, wanted: list[Any]) -> Table:
     """All columns, or only the wanted ones if they are all there."""
@@ -25,7 +27,8 @@ def read_parquet(file: File, wanted: list[Any]) -> Table:
         names = [name for name in stored.schema_arrow.names if not name.startswith("__index_level_")]
         if wanted and {*map(fold, wanted)} <= {*map(fold, names)}:
             names = [name for name in names if fold(name) in map(fold, wanted)]
-        cells = stored.read(columns=names)
+        schema = pa.schema([field for field in stored.schema_arrow if field.name in names])
+        cells = pa.Table.from_batches(list(stored.iter_batches(_ROWS_PER_CALL, columns=names)), schema)
         cells.validate(full=True)
         return ArrowTable.from_data(cells)
     except (pa.ArrowException, OSError, UnicodeError) as error:
