@@ -66,7 +66,8 @@ def run(
     """Check answers, time the cases and print the ratios. Fails if an answer of ours is wrong or missing."""
     failed = False
     for suite in chosen or suites.names():
-        cases, saved, measured = suites.cases_of(suite), records.load(results, suite), []
+        cases, saved = suites.cases_of(suite), records.load(results, suite)
+        measured: list[records.Record] = []
         for case in (case for case in cases if matches(case, patterns)):
             if not measured:
                 click.secho(f"\n{suite}: {suites.description(suite).partition(chr(10))[0]}", bold=True)

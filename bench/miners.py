@@ -78,14 +78,15 @@ def ours(
 def mine_with_pyfim(baskets: Any, task: str, min_count: int, method: str, algo: str | None = None) -> Any:
     import fim
 
-    options = {
+    by_task: dict[str, dict[str, Any]] = {
         "count": {"report": "#"},
         "frequent": {},
         "closed": {"target": "c"},
         "maximal": {"target": "m"},
         "rules_single": {"target": "r", "conf": 100 * CONFIDENCE, "mode": "o", "zmin": 2},
-    }[task]
-    return getattr(fim, method)(baskets, supp=-min_count, **options, **({"algo": algo} if algo else {}))
+    }
+    options = by_task[task] | ({"algo": algo} if algo else {})
+    return getattr(fim, method)(baskets, supp=-min_count, **options)
 
 
 def pyfim_summary(result: Any, task: str, baskets: Baskets) -> Any:

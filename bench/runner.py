@@ -49,7 +49,7 @@ def run_once(suite: str, case: Case, contender: int, time_limit: float, check: b
     if worker.returncode == -signal.SIGALRM:
         return {"problem": f"no answer in {time_limit:.2g} s"}
     if worker.returncode or not report:
-        return {"problem": f"failed: {(errors.strip().splitlines() or [worker.returncode])[-1]}"}
+        return {"problem": f"failed: {(errors.strip().splitlines() or [str(worker.returncode)])[-1]}"}
     return json.loads(report)
 
 

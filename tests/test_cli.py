@@ -64,7 +64,7 @@ def test_info_describes_a_file(numbers):
     lines = [line.split() for line in run(numbers, "info").stdout.splitlines()]
     for expected in ("Baskets: 4", "Items: 3", "75.0% 3 39", "70% 3 3", "50% 2 6", "20% 1 7"):
         assert expected.split() in lines
-    assert "Basket sizes: 2 to 3, mean 2.2".split() in lines
+    assert ["2", "3", "#" * 30] in lines
 
 
 def test_info_stops_at_a_huge_count(tmp_path):
@@ -161,7 +161,7 @@ def test_standard_input_and_a_header_line():
 
 
 def test_groups_and_lines_left_out():
-    line = "rules --basket order --item product --quantity quantity --by store --min-count 20 --consequent jam --head 2"
+    line = "rules --basket order --item product --quantity quantity --by store --consequent jam --head 2"
     assert Counter(row["store"] for row in rows(ORDERS, line)) == {"Harbour": 2, "Old Town": 2, "Station": 2}
     assert run(ORDERS, line).stderr.startswith("Left out: ")
 

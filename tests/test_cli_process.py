@@ -72,7 +72,7 @@ def test_ctrl_c_leaves_no_file(endless, tmp_path):
 
 def test_the_locale_changes_nothing(tmp_path):
     (path := tmp_path / "long.csv").write_text("id,item\n1,café\n1,茶\n2,café\n", encoding="utf-8")
-    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    plain = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     reading = path, "--basket", "id", "--item", "item"
     with started("itemsets", *reading, "--min-count", 1, "--containing", "茶", env=plain) as process:
         assert sorted(process.stdout.read().decode().splitlines()[1:]) == ['"{café, 茶}",1,0.5', "{茶},1,0.5"]
