@@ -70,25 +70,23 @@ class CallContext(Context):
             self.reporter("done", 1.0)
 
 
-def make_reporter(progress: Any) -> Callable[[str, float], object] | None:
-    if progress is None or progress is True:
-        return Bar(anywhere=progress is True)
-    if progress is False:
-        return None
-    if not callable(progress):
+def check_resources(
+    threads: Any, memory_limit: Any, progress: Any
+) -> tuple[int | None, int | None, Progress]:
+    """The three settings that every native call takes."""
+    if isinstance(memory_limit, float) and memory_limit.is_integer():
+        memory_limit = int(memory_limit)
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise WrongType(f"progress must be True, False or a function of (phase, fraction), not {progress!r}.")
-    return progress
+    threads = check_optional_integer("threads", threads)
+    return threads, check_optional_integer("memory_limit (in bytes)", memory_limit), progress
 
 
 def make_context(threads: Any = None, memory_limit: Any = None, progress: Any = None) -> CallContext:
-    """Check the three settings that every native call takes."""
-    if isinstance(memory_limit, float) and memory_limit.is_integer():
-        memory_limit = int(memory_limit)
-    reporter = make_reporter(progress)
-    context = CallContext(
-        check_optional_integer("threads", threads),
-        check_optional_integer("memory_limit (in bytes)", memory_limit),
-        reporter,
-    )
+    threads, memory_limit, progress = check_resources(threads, memory_limit, progress)
+    reporter = Bar(anywhere=progress is True) if progress is None or progress is True else progress
+    if progress is False:
+        reporter = None
+    context = CallContext(threads, memory_limit, reporter)
     context.reporter = reporter
     return context

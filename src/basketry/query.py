@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from basketry.arguments import (
     check_labels,
     check_number,
     check_optional_integer,
+    parse_fraction,
 )
 from basketry.errors import InputError
 
@@ -24,20 +25,9 @@ if TYPE_CHECKING:
 
 EXPLORED_RESULTS = 1000
 JUST_ABOVE_ONE = math.nextafter(1.0, 2.0)
+SUPPORT, COUNT = {"min_support": ...}, {"min_count": ...}
 
 Labels = tuple[Hashable, ...] | None
-
-
-class Selection(NamedTuple):
-    """The arguments of `core.Query`."""
-
-    min_count: int
-    kind: str = "frequent"
-    min_size: int = 1
-    max_size: int | None = None
-    containing: Sequence[int] = ()
-    excluding: Sequence[int] = ()
-    focus: Sequence[int] = ()
 
 
 class Query(NamedTuple):
@@ -66,8 +56,8 @@ class Query(NamedTuple):
             return max(1, min(10, -(-n_transactions // 100)))
         return self.min_count or 1
 
-    def selection(self, catalogue: Catalogue, n_transactions: int) -> Selection:
-        return Selection(
+    def selection(self, catalogue: Catalogue, n_transactions: int) -> core.Query:
+        return core.Query(
             self.threshold(n_transactions),
             self.kind,
             self.min_size,
@@ -84,18 +74,17 @@ class Query(NamedTuple):
                 sides[slice(None) if allowed is None else catalogue.side_codes(list(allowed))] |= flag
         return core.RuleQuery(self.min_confidence or 0.0, self.min_lift, self.max_consequent, sides)
 
-    def parameters(self, n_transactions: int) -> dict[str, Any]:
-        """The settings that apply, for a result to keep and show."""
-        chosen = {name: value for name, value in zip(self._fields, self, strict=True) if value is not None}
+    def parameters(self, catalogue: Catalogue, n_transactions: int) -> dict[str, Any]:
+        """The settings that apply, as JSON values for a result to keep. Items become codes."""
+        chosen: dict[str, Any] = {name: value for name, value in self._asdict().items() if value is not None}
+        for name in ("containing", "excluding", "antecedent", "consequent"):
+            if name in chosen:
+                find = catalogue.codes if name in ("containing", "excluding") else catalogue.side_codes
+                chosen[name] = list(find(list(chosen[name])))
         if self.min_confidence is not None:
             del chosen["min_size"]
-        if not self.explored:
-            del chosen["explored"]
-            return chosen
-        chosen["min_count"] = self.threshold(n_transactions)
-        if self.min_lift == JUST_ABOVE_ONE:
-            del chosen["min_lift"]
-            chosen["lift_above"] = 1
+        if chosen.pop("explored"):
+            chosen.update(explore=True, min_count=self.threshold(n_transactions))
         return chosen
 
 
@@ -112,23 +101,26 @@ def check_threshold(
 ) -> tuple[float | None, int | None]:
     """At most one of the two, or exactly one if `required`."""
     if min_support is not None and min_count is not None:
-        raise InputError("Give min_support (a fraction) or min_count (a number of baskets), not both.")
+        raise InputError("Give ", SUPPORT, " (a fraction) or ", COUNT, " (a whole number), not both.")
     if min_count is not None:
         if isinstance(min_count, float) and 0 < min_count < 1:
-            raise WrongType(f"min_count is a whole number. For a fraction, pass min_support={min_count}.")
+            raise WrongType(
+                COUNT, " takes a whole number. For a fraction, pass ", {"min_support": float(min_count)}, "."
+            )
         return None, check_integer("min_count", min_count)
     if min_support is None:
         if required:
-            raise InputError("Give a threshold: min_support (a fraction, such as 0.01) or min_count.")
+            raise InputError(
+                "Give a threshold, such as ", {"min_support": 0.01}, " or ", {"min_count": 10}, "."
+            )
         return None, None
     support = check_number("min_support", min_support)
     if not 0 < support <= 1:
-        hint = "For everything that occurs, pass min_count=1."
-        if support > 1:
-            hint = f"For a number of baskets, pass min_count={math.ceil(support)}."
+        meant = "a number of baskets" if support > 1 else "everything that occurs"
+        hint: list[Any] = [f" For {meant}, pass ", {"min_count": max(1, math.ceil(support))}, "."]
         if 1 < support <= 100:
-            hint += f" For {support:g}%, pass min_support={support / 100:g}."
-        raise InputError(f"min_support is a fraction above 0 and at most 1, not {min_support}. {hint}")
+            hint += [f" For {support:g}%, pass ", {"min_support": parse_fraction(f"{support}%")}, "."]
+        raise InputError(SUPPORT, f" takes a fraction above 0 and at most 1, not {support:g}.", *hint)
     return support, None
 
 
@@ -147,10 +139,12 @@ def itemset_query(
     min_support, min_count = check_threshold(min_support, min_count, not may_explore and top_k is None)
     unbounded = min_support is None and min_count is None
     if check_choice("kind", kind, core.KINDS) == "maximal" and unbounded:
-        raise InputError("kind='maximal' needs min_support or min_count: a set is maximal at a threshold.")
+        raise InputError(
+            {"kind": "maximal"}, " needs a threshold to be maximal at. Give ", SUPPORT, " or ", COUNT, "."
+        )
     min_size, max_size = check_integer("min_size", min_size), check_optional_integer("max_size", max_size)
     if max_size is not None and max_size < min_size:
-        raise InputError(f"max_size ({max_size}) is below min_size ({min_size}).")
+        raise InputError({"max_size": max_size}, " is below ", {"min_size": min_size}, ".")
     containing, excluding = check_labels("containing", containing), check_labels("excluding", excluding)
     if containing and excluding and (both := set(containing).intersection(excluding)):
         raise InputError(f"{min(both, key=repr)!r} is in both containing and excluding.")
@@ -170,7 +164,7 @@ def rule_query(
 ) -> Query:
     """The rules made by splitting what `itemsets` asks for."""
     if itemsets.max_size == 1:
-        raise InputError("max_size counts both sides of a rule, so it must be at least 2.")
+        raise InputError({"max_size": ...}, " counts both sides of a rule, so it must be at least 2.")
     if min_lift is not None:
         min_lift = check_number("min_lift", min_lift, 0)
     max_consequent = check_optional_integer("max_consequent", max_consequent)

@@ -25,7 +25,7 @@ class Database:
             transactions = as_transactions(data, **layout)
             rows = [list(basket) for basket in transactions]
             self.items, self.catalogue = list(transactions.items), transactions.catalogue
-        self.n = len(rows)
+        self.baskets, self.n = [frozenset(row) for row in rows], len(rows)
         self.position = {item: position for position, item in enumerate(self.items)}
         self.holders: dict[Hashable, set[int]] = {item: set() for item in self.items}
         for number, row in enumerate(rows):
@@ -38,6 +38,11 @@ class Database:
         if items not in self.counts:
             self.counts[items] = len(set.intersection(*(self.holders[item] for item in items)))
         return self.counts[items]
+
+    def supersets(self, items: Items) -> list[Items]:
+        """The sets with one more item that occur in some basket."""
+        others = set().union(*(basket for basket in self.baskets if items <= basket)) - items
+        return [items | {other} for other in others]
 
     def positions(self, items: Items) -> list[int]:
         return sorted(self.position[item] for item in items)
@@ -66,4 +71,4 @@ def apply_to(mine: Callable[[Database], Any], data: Any, by: Any, layout: dict[s
         return mine(Database(data, **layout))
     from basketry.transactions import split_groups
 
-    return {key: mine(Database(group)) for key, group in split_groups(data, by, **layout).items()}
+    return {key: mine(Database(group)) for key, group in split_groups(data, by, **layout)}

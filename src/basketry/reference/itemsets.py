@@ -28,11 +28,10 @@ def is_frequent(database: Database, query: Query, items: Items) -> bool:
 def is_of_kind(database: Database, query: Query, items: Items) -> bool:
     """Counts only fall as items are added, so the sets one item away decide."""
     count = database.count(items)
-    supersets = (items | {item} for item in database.items if item not in items)
     if query.kind == "closed":
-        return all(database.count(superset) < count for superset in supersets)
+        return all(database.count(superset) < count for superset in database.supersets(items))
     if query.kind == "maximal":
-        return not any(is_frequent(database, query, superset) for superset in supersets)
+        return not any(is_frequent(database, query, superset) for superset in database.supersets(items))
     if query.kind == "generators":
         return all(database.count(items - {item}) > count for item in items)
     return True
@@ -40,9 +39,8 @@ def is_of_kind(database: Database, query: Query, items: Items) -> bool:
 
 def frequent_itemsets(database: Database, query: Query) -> Iterator[Items]:
     level: set[Items] = {frozenset()}
-    items = [item for item in database.items if is_frequent(database, query, frozenset([item]))]
-    for _ in range(query.max_size or len(items)):
-        larger = {smaller | {item} for smaller in level for item in items if item not in smaller}
+    for _ in range(query.max_size or len(database.items)):
+        larger = {superset for items in level for superset in database.supersets(items)}
         level = {candidate for candidate in larger if is_frequent(database, query, candidate)}
         yield from level
 
@@ -131,9 +129,8 @@ def iter_itemsets(
     progress: Any = None,
     **layout: Any,
 ) -> Iterator[list[Itemset]]:
-    """One batch, or none if there are no itemsets."""
+    """Everything in one batch."""
     query = itemset_query(
         min_support, min_count, top_k, kind, min_size, max_size, containing, excluding, False
     )
-    itemsets = list_itemsets(Database(data, **layout), query)
-    return iter([itemsets] if itemsets else [])
+    return iter([list_itemsets(Database(data, **layout), query)])

@@ -1,7 +1,7 @@
 """Rules by definition."""
 
 from collections.abc import Hashable, Iterator
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from basketry.query import Query, itemset_query, rule_query
@@ -59,6 +59,4 @@ def mine_rules(
     """A list of `Rule`, or with `by` a dictionary of such lists."""
     itemsets = itemset_query(min_support, min_count, top_k, kind, 1, max_size, containing, excluding)
     query = rule_query(itemsets, min_confidence, min_lift, max_consequent, antecedent, consequent)
-    return apply_to(
-        lambda database: list(islice(strong_rules(database, query), query.top_k)), data, by, layout
-    )
+    return apply_to(lambda database: list(strong_rules(database, query))[: query.top_k], data, by, layout)

@@ -1,0 +1,88 @@
+/* The members of a family tie on count and may number 2**60, so they are made in sort order and only while they
+ * can still enter. */
+#include <math.h>
+#include <string.h>
+
+#include "data/lists.h"
+#include "engine/top_k.h"
+#include "engine/top_k_choices.h"
+
+enum { WORK_PER_STEP = 40 };
+
+bool bk_top_step(bk_top_worker *worker) {
+    bk_top_search *search = worker->search;
+    worker->work += WORK_PER_STEP;
+    if (worker->work - worker->work_before_family > search->patience)
+        bk_raise_to(&search->floor, worker->pattern->count + 1);
+    return worker->pattern->count >= atomic_load_explicit(&search->floor, memory_order_relaxed) &&
+           bk_poll(search->context);
+}
+
+static const uint32_t *sorted_copy(uint32_t *out, const uint32_t *items, uint32_t n_items) {
+    if (n_items) memcpy(out, items, n_items * sizeof *out);
+    bk_sort_codes(out, n_items);
+    return out;
+}
+
+static void spell_out(bk_pattern *pattern, const bk_family *family, const bk_choices *choices) {
+    pattern->n_items = bk_choices_merge(choices, family->free, family->base, family->n_base, pattern->items);
+    pattern->n_consequent = 0;
+}
+
+/* Asks about every member that starts with the current picks. */
+static bool may_give(bk_top_worker *worker, const bk_family *family, const bk_choices *choices) {
+    const bk_top_judge *judge = worker->search->judge;
+    if (!judge) return true;
+    bk_pattern *pattern = worker->pattern;
+    spell_out(pattern, family, choices);
+    uint32_t open = bk_choices_open(choices);
+    bk_family rest = {pattern->items, family->free + open, pattern->n_items, family->n_free - open, family->count};
+    return judge->may_give(judge->state, worker, &rest);
+}
+
+/* Returns whether larger members are still worth making. */
+static bool offer_members(bk_top_worker *worker, const bk_family *family, uint32_t n_picks) {
+    bk_top_search *search = worker->search;
+    bk_choices choices = bk_choices_start(worker->picks, family->n_free, n_picks);
+    bool extend;
+    do {
+        if (!bk_top_step(worker)) return false;
+        if (!bk_choices_complete(&choices)) {
+            extend = !bk_choices_skipped(&choices) || may_give(worker, family, &choices);
+            continue;
+        }
+        extend = false;
+        spell_out(worker->pattern, family, &choices);
+        if (!(search->judge ? bk_best_admits : bk_best_offer)(&search->best, worker->pattern)) return false;
+        if (search->judge) search->judge->offer(search->judge->state, worker);
+    } while (bk_choices_next(&choices, extend));
+    return true;
+}
+
+/* Refuses at once a k that this family alone would fill past the memory limit. */
+static bool may_fit(const bk_top_search *search, uint32_t n_free, uint32_t fewest, uint32_t most) {
+    enum { FEW_FREE = 20, MANY_FREE = 64 };
+    if (search->judge || n_free < FEW_FREE) return true;
+    uint32_t n_picks = BK_MAX(fewest, BK_MIN(most, n_free / 2));
+    double n_members = 1;
+    for (uint32_t i = 0; i < BK_MIN(BK_MIN(n_picks, n_free - n_picks), MANY_FREE); i++)
+        n_members = n_members * (n_free - i) / (i + 1);
+    double n_new = fmin(n_members, (double)search->best.k);
+    return bk_best_least_count(&search->best) > 0 || bk_would_fit(search->context, n_new * sizeof(bk_best_entry));
+}
+
+void bk_top_offer_family(bk_top_worker *worker, const bk_family *found) {
+    bk_top_search *search = worker->search;
+    uint32_t n_base = found->n_base, smallest = BK_MAX(n_base, search->query.min_size);
+    uint32_t largest = BK_MIN(n_base + found->n_free, search->query.max_size ? search->query.max_size : UINT32_MAX);
+    if (smallest > largest || !bk_best_may_admit(&search->best, found->count, smallest)) return;
+    if (!may_fit(search, found->n_free, smallest - n_base, largest - n_base)) return;
+
+    bk_family family = {sorted_copy(worker->base, found->base, n_base),
+                        sorted_copy(worker->free, found->free, found->n_free), n_base, found->n_free, found->count};
+    worker->pattern->count = family.count;
+    worker->work_before_family = worker->work;
+    bk_choices none = bk_choices_start(worker->picks, family.n_free, 0);
+    if (family.n_free > 1 && !may_give(worker, &family, &none)) return;
+    for (uint32_t size = smallest; size <= largest && offer_members(worker, &family, size - n_base); size++) {}
+}

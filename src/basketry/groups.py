@@ -1,0 +1,165 @@
+"""Mining each group of a frame or file on its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from basketry._native import core
+from basketry.errors import InputError
+from basketry.job import Job, Settings
+from basketry.progress import make_context
+from basketry.query import Query
+from basketry.results import Itemsets, Rules
+from basketry.terminal import printable
+from basketry.transactions import split_groups
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Result = TypeVar("Result", Itemsets, Rules)
+
+GROUPS_SHOWN = 5
+ROWS_SHOWN = 5
+
+
+class Groups(Mapping[Any, Result], Generic[Result]):
+    """One result for each group, by ascending key. Exports put them in one table, the group's columns first.
+
+    A key is the value of the `by` column, or a tuple if `by` is a list.
+    """
+
+    def __init__(self, by: Any, results: Mapping[Any, Result]) -> None:
+        self.by = by
+        self._results: dict[Any, Result] = dict(results)
+        self._several = isinstance(by, list | tuple)
+        self._names = [str(name) for name in (by if self._several else [by])]
+
+    def __getitem__(self, key: Any) -> Result:
+        return self._results[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def map(self, function: Callable[[Result], Any]) -> Groups[Any]:
+        """Replace each result, as in `groups.map(lambda rules: rules.sort("lift").head(10))`."""
+        return Groups(self.by, {key: function(result) for key, result in self.items()})
+
+    def _values(self, key: Any) -> Sequence[Any]:
+        return key if self._several else [key]
+
+    def _key_columns(self, taken: Sequence[str]) -> dict[str, list[Any]]:
+        """One value per group. A name that the results use as well gets a prefix."""
+        return {
+            f"by_{name}" if name in taken else name: [self._values(key)[position] for key in self]
+            for position, name in enumerate(self._names)
+        }
+
+    def _group_of_row(self) -> Any:
+        return np.repeat(np.arange(len(self)), [len(result) for result in self.values()])
+
+    def to_arrow(self, labels: str | None = None, *, plain: bool = False) -> pa.Table:
+        import pyarrow as pa
+
+        table = pa.concat_tables([result.to_arrow(labels, plain=plain) for result in self.values()])
+        rows = self._group_of_row()
+        for position, (name, values) in enumerate(self._key_columns(table.column_names).items()):
+            try:
+                keys = pa.array(values)
+            except (pa.ArrowException, OverflowError):
+                keys = pa.array([None if value is None else str(value) for value in values])
+            table = table.add_column(position, name, keys.take(rows))
+        return table
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self, labels: str | None = None) -> Any:
+        import pandas as pd
+
+        frame = pd.concat([result.to_pandas(labels) for result in self.values()], ignore_index=True)
+        keys = pd.DataFrame(self._key_columns(list(frame.columns))).take(self._group_of_row())
+        return pd.concat([keys.reset_index(drop=True), frame], axis=1)
+
+    def to_polars(self, labels: str | None = None) -> Any:
+        import polars as pl
+
+        return pl.from_arrow(self.to_arrow(labels, plain=True))
+
+    def write(self, path: Any, labels: str | None = None, *, format: str | None = None) -> int:
+        """Save the one table as .csv, .tsv, .jsonl, .xlsx or .parquet, and return its number of rows."""
+        from basketry.results.export import write_table
+
+        return write_table(self.to_arrow(labels, plain=True), path, format)
+
+    def _title(self, key: Any) -> str:
+        return printable(", ".join(map("{}={}".format, self._names, self._values(key))))
+
+    def _summary(self) -> str:
+        n_rows = sum(map(len, self.values()))
+        shown = f" The first {GROUPS_SHOWN} groups:" if len(self) > GROUPS_SHOWN else ""
+        return printable(
+            f"Groups by {', '.join(self._names)}: {len(self):,}. Rows in all: {n_rows:,}.{shown}"
+        )
+
+    def to_text(self, n: int = ROWS_SHOWN, width: int | None = None) -> str:
+        """The best `n` rows of each of the first groups."""
+        shown = islice(self.items(), GROUPS_SHOWN)
+        return "\n\n".join(
+            [self._summary(), *(f"{self._title(key)}\n{rows.to_text(n, width)}" for key, rows in shown)]
+        )
+
+    def __repr__(self) -> str:
+        from shutil import get_terminal_size
+
+        return self.to_text(width=get_terminal_size((120, 0)).columns)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        sections = [
+            f"<details><summary>{escape(self._title(key))} ({len(rows):,})</summary>{rows._repr_html_()}</details>"
+            for key, rows in islice(self.items(), GROUPS_SHOWN)
+        ]
+        return f"<p>{escape(self._summary())}</p>{''.join(sections)}"
+
+
+def _bytes_held(result: Itemsets | Rules) -> int:
+    sides = [result.items] if isinstance(result, Itemsets) else [result.antecedent, result.consequent]
+    return sum(side.offsets.nbytes + side.codes.nbytes + result.count.nbytes for side in sides)
+
+
+def mine_groups(
+    mine: Callable[[Job], Result],
+    data: Any,
+    by: Any,
+    options: Mapping[str, Any],
+    query: Query,
+    settings: Settings,
+) -> Groups[Result]:
+    """The memory limit and the progress cover all groups together."""
+    groups = dict(split_groups(data, by, **options))
+    if not groups:
+        raise InputError("The data has no baskets, so there are no groups to mine.")
+    results: dict[Any, Result] = {}
+    spent = 0
+    with make_context(progress=settings.progress) as whole:
+
+        def report(_phase: str, _fraction: float) -> None:
+            if whole.reporter is not None:
+                whole.reporter("groups", len(results) / len(groups))
+
+        each = settings._replace(
+            progress=report, memory_limit=settings.memory_limit or core.default_memory_limit()
+        )
+        for key, transactions in groups.items():
+            with Job(transactions, query, each, spent) as job:
+                results[key] = mine(job)
+            spent += _bytes_held(results[key])
+    return Groups(by, results)
