@@ -10,6 +10,7 @@
 enum {
     /* A longer itemset has more subsets than a table has rows. */
     BK_LONGEST_COMPLETE = 32,
+    BK_PREFETCH_DISTANCE = 32,
     BK_BATCH_ROWS = 128,
     BK_BATCH_CODES = BK_BATCH_ROWS * BK_LONGEST_COMPLETE,
 };
@@ -20,7 +21,7 @@ typedef struct bk_count_table {
     uint64_t n_slots;
 } bk_count_table;
 
-/* Leaves out rows of size `longest`, which are no row's subset. The empty itemset gets the count UINT32_MAX. */
+/* Leaves out rows of size `longest`, which are no row's subset. The empty itemset gets the count INT32_MAX. */
 bool bk_count_table_build(bk_context *context, const bk_itemsets *itemsets, uint32_t n_items, uint32_t longest,
                           bk_count_table *out);
 void bk_count_table_free(bk_context *context, bk_count_table *table);
@@ -33,10 +34,17 @@ static inline uint64_t bk_slot_at(const bk_count_table *table, uint64_t slot) {
     return atomic_load_explicit(&table->slots[slot], memory_order_relaxed);
 }
 
-static inline uint32_t bk_count_of_member(const bk_count_table *table, uint64_t hash) {
-    uint64_t slot = bk_home_slot(table, hash), held;
-    while ((held = bk_slot_at(table, slot)) >> 32 != (uint32_t)hash) slot++;
-    return (uint32_t)held;
+static inline void bk_prefetch_member(const bk_count_table *table, uint64_t hash) {
+    __builtin_prefetch((const void *)&table->slots[bk_home_slot(table, hash)]);
+}
+
+/* Nine members in ten are in the first two slots, so those are told apart without a branch. */
+BK_INLINE uint32_t bk_count_of_member(const bk_count_table *table, uint64_t hash) {
+    uint64_t slot = bk_home_slot(table, hash), tag = hash << 32;
+    uint64_t first = bk_slot_at(table, slot) ^ tag, second = bk_slot_at(table, slot + 1) ^ tag;
+    uint64_t count = BK_MIN(first, second | 1ull << 31);
+    for (slot += 2; BK_UNLIKELY(count >> 32); slot++) count = bk_slot_at(table, slot) ^ tag;
+    return (uint32_t)count & INT32_MAX;
 }
 
 /* Sets `sums[i]` to the sum of the keys of `i` codes from `first` on. One flat loop has no row ends to mispredict. */
