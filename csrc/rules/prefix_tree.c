@@ -1,5 +1,7 @@
 #include "rules/prefix_tree.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 #include "results/index.h"
 
@@ -20,46 +22,40 @@ typedef struct builder {
     uint32_t n_symbols_read;
 } builder;
 
-static uint32_t symbol_at(const bk_rules *rules, uint32_t rule, uint32_t depth) {
-    uint32_t consequent_size = bk_row_size(&rules->consequents, rule);
-    if (depth == consequent_size) return BK_ARROW;
-    const bk_lists *side = depth < consequent_size ? &rules->consequents : &rules->antecedents;
-    int64_t at = side->offsets[rule] + (depth < consequent_size ? depth : depth - consequent_size - 1);
-    return at < side->offsets[rule + 1] ? bk_code_at(side->codes, side->code_width, (uint64_t)at) + BK_FIRST_ITEM : BK_END;
-}
-
 static bool add_branch(builder *self, uint32_t symbol, uint32_t depth, uint32_t start, uint32_t end) {
     bk_prefix_tree *tree = self->tree;
     if (tree->n_nodes == self->node_capacity) {
-        self->node_capacity = 2 * self->node_capacity + 2 * self->rules->antecedents.n_rows + 1;
+        self->node_capacity = 2 * BK_MAX(self->node_capacity, self->rules->antecedents.n_rows + 1);
         if (!bk_check_row_count(self->context, self->node_capacity)) return false;
-        if (!(tree->edges = bk_grow(self->context, tree->edges, self->node_capacity, sizeof(bk_edge)))) return false;
         if (!(tree->nodes = bk_grow(self->context, tree->nodes, self->node_capacity, sizeof(bk_node)))) return false;
     }
     if (self->n_pending == self->pending_capacity) {
         self->pending_capacity = 2 * self->pending_capacity + 64;
         if (!(self->pending = bk_grow(self->context, self->pending, self->pending_capacity, sizeof(branch)))) return false;
     }
-    tree->edges[tree->n_nodes] = (bk_edge){symbol, 0};
+    tree->nodes[tree->n_nodes].symbol = symbol;
     self->pending[self->n_pending++] = (branch){tree->n_nodes++, depth, start, end};
     return true;
 }
 
 static void end_rule_at(bk_node *node, const bk_rules *rules, uint32_t rule) {
-    uint64_t count = (uint64_t)rules->counts[rule];
-    if (node->count && count * node->antecedent_count <= (uint64_t)node->count * rules->antecedent_counts[rule]) return;
-    node->count = (uint32_t)count;
-    node->antecedent_count = rules->antecedent_counts[rule];
+    if (node->rule != BK_NO_ROW && (uint64_t)rules->counts[rule] * rules->antecedent_counts[node->rule] <=
+                                       (uint64_t)rules->counts[node->rule] * rules->antecedent_counts[rule])
+        return;
+    node->rule = rule;
+    node->confidence = (float)rules->counts[rule] / (float)rules->antecedent_counts[rule];
 }
 
 /* Sorts a branch's rules by their next symbol, and gives each symbol a child. */
 static bool divide(builder *self, branch parent) {
     uint32_t *order = self->tree->order + parent.start, n_rules = parent.end - parent.start;
+    const bk_lists paths = self->tree->paths;
     uint64_t *keys = self->keys;
     bool radix = n_rules >= RADIX_SORT_FROM;
     uint32_t flip = radix ? UINT32_MAX : 0;
     for (uint32_t i = 0; i < n_rules; i++) {
-        keys[i] = (uint64_t)(symbol_at(self->rules, order[i], parent.depth) ^ flip) << 32 | order[i];
+        uint32_t symbol = bk_code_at(paths.codes, paths.code_width, (uint64_t)paths.offsets[order[i]] + parent.depth);
+        keys[i] = (uint64_t)(symbol ^ flip) << 32 | order[i];
         if (++self->n_symbols_read % POLL_EVERY_SYMBOLS == 0 && !bk_poll(self->context)) return false;
     }
     if (radix)
@@ -67,15 +63,19 @@ static bool divide(builder *self, branch parent) {
     else if (n_rules > 1)
         bk_sort_keys(keys, n_rules);
 
-    bk_node node = {.first_child = self->tree->n_nodes};
+    bk_node node = {.first_child = self->tree->n_nodes,
+                    .symbol = self->tree->nodes[parent.node].symbol,
+                    .rule = BK_NO_ROW,
+                    .confidence = -INFINITY};
     for (uint32_t first = 0, i = 0; i < n_rules; first = i) {
         uint32_t symbol = (uint32_t)(keys[first] >> 32) ^ flip;
         for (; i < n_rules && keys[i] >> 32 == keys[first] >> 32; i++) {
             order[i] = (uint32_t)keys[i];
             if (symbol == BK_END) end_rule_at(&node, self->rules, order[i]);
         }
-        if (symbol != BK_END && !add_branch(self, symbol, parent.depth + 1, parent.start + first, parent.start + i))
-            return false;
+        if (symbol == BK_END) continue;
+        if (symbol < BK_COMMON_SYMBOLS) node.common_children |= 1ull << symbol;
+        if (!add_branch(self, symbol, parent.depth + 1, parent.start + first, parent.start + i)) return false;
     }
     node.n_children = self->tree->n_nodes - node.first_child;
     self->tree->nodes[parent.node] = node;
@@ -85,22 +85,28 @@ static bool divide(builder *self, branch parent) {
 /* Children come after their parent. */
 static bool find_best_confidences(bk_context *context, bk_prefix_tree *tree) {
     for (uint32_t index = tree->n_nodes; index--;) {
-        const bk_node *node = &tree->nodes[index];
-        float best = node->count ? (float)node->count / (float)node->antecedent_count : 0;
-        for (uint32_t i = 0; i < node->n_children; i++) best = BK_MAX(best, tree->edges[node->first_child + i].best_confidence);
-        tree->edges[index].best_confidence = best;
+        const bk_node *children = tree->nodes + tree->nodes[index].first_child;
+        float best = -INFINITY;
+        for (uint32_t i = 0; i < tree->nodes[index].n_children; i++)
+            best = BK_MAX(best, BK_MAX(children[i].confidence, children[i].best_below));
+        tree->nodes[index].best_below = best;
         if (index % POLL_EVERY_SYMBOLS == 0 && !bk_poll(context)) return false;
     }
     return true;
 }
 
-bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, bk_prefix_tree *out) {
+bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, uint32_t n_items, uint32_t longest,
+                          bk_prefix_tree *out) {
     uint32_t n_rules = (uint32_t)rules->antecedents.n_rows;
-    *out = (bk_prefix_tree){.order = BK_NEW(context, uint32_t, n_rules)};
+    *out = (bk_prefix_tree){.context = context,
+                            .rules = rules,
+                            .order = BK_NEW(context, uint32_t, n_rules)};
     builder self = {.context = context, .rules = rules, .tree = out};
     self.keys = BK_NEW(context, uint64_t, n_rules);
     self.scratch = BK_NEW(context, uint64_t, n_rules);
-    if (!bk_running(context) || !add_branch(&self, BK_END, 0, 0, n_rules)) return false;
+    if (!bk_running(context) || !bk_spell_paths(context, rules, n_items, longest, &out->paths) ||
+        !add_branch(&self, BK_END, 0, 0, n_rules))
+        return false;
     for (uint32_t rule = 0; rule < n_rules; rule++) out->order[rule] = rule;
     while (self.n_pending)
         if (!divide(&self, self.pending[--self.n_pending])) return false;

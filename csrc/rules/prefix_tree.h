@@ -3,35 +3,45 @@
 #define BK_RULES_PREFIX_TREE_H
 
 #include "data/lists.h"
+#include "kernels/tiers.h"
 
-/* An item's symbol is its code plus BK_FIRST_ITEM. */
-enum { BK_END, BK_ARROW, BK_FIRST_ITEM };
-
-/* The way into the node of the same number. */
-typedef struct bk_edge {
-    uint32_t symbol;
-    float best_confidence; /* in that node and below */
-} bk_edge;
+/* Items take the symbols from BK_FIRST_ITEM on, most used first, so that most fit one word of bits. */
+enum { BK_END, BK_ARROW, BK_FIRST_ITEM, BK_COMMON_SYMBOLS = 64 };
 
 typedef struct bk_node {
-    uint32_t first_child, n_children;  /* adjacent, by ascending symbol */
-    uint32_t count, antecedent_count; /* of the most confident rule that ends here; 0 if none does */
+    uint64_t common_children;         /* a bit for each child's symbol below BK_COMMON_SYMBOLS */
+    uint32_t first_child, n_children; /* adjacent, by ascending symbol */
+    uint32_t symbol;
+    uint32_t rule;                /* the most confident that ends here */
+    float confidence, best_below; /* -infinity where there is no rule */
 } bk_node;
 
 typedef struct bk_prefix_tree {
-    bk_edge *edges;
+    bk_context *context;
+    const bk_rules *rules;
+    bk_lists paths; /* by rule */
     bk_node *nodes; /* the root is first */
     uint32_t n_nodes;
     uint32_t *order; /* the rules, sorted by path */
 } bk_prefix_tree;
 
-bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, bk_prefix_tree *out);
+/* `longest` bounds the size of a side. */
+bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, uint32_t n_items, uint32_t longest,
+                          bk_prefix_tree *out);
 
-/* The last child whose symbol is at most `symbol`, or else the first. The node has children. */
-static inline uint32_t bk_nearest_child(const bk_prefix_tree *tree, const bk_node *node, uint32_t symbol) {
-    uint32_t child = node->first_child;
-    for (uint32_t n = node->n_children; n > 1; n -= n / 2) child += tree->edges[child + n / 2].symbol <= symbol ? n / 2 : 0;
-    return child;
-}
+/* Each path closes with BK_END. An antecedent's symbols descend: with the most used items last, branches are small
+ * and their best confidence is a tight bound. */
+bool bk_spell_paths(bk_context *context, const bk_rules *rules, uint32_t n_items, uint32_t longest, bk_lists *out);
+
+/* One worker's scratch. With sides of up to k items, `symbols` holds 2 * k + 2, and `stack` k * k or every node, plus 1. */
+typedef struct bk_tree_search {
+    _Alignas(64) uint32_t *symbols;
+    const bk_node **stack;
+    uint32_t n_visited;
+} bk_tree_search;
+
+/* Whether a rule of the tree beats each one with the same consequent and a proper subset of its antecedent. */
+BK_DECLARE_TIERED(bool, bk_improves_on_all,
+                  (const bk_prefix_tree *tree, bk_tree_search *search, uint32_t rule, double min_improvement));
 
 #endif
