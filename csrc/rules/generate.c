@@ -179,6 +179,13 @@ static void plan_tasks(generation *job, bool complete) {
     job->rows_per_task = BK_MAX(fewest, BK_MIN(rows->n_rows / job->n_workers / TASKS_PER_WORKER, MOST_ROWS_PER_TASK));
 }
 
+/* This tells the user which threshold emptied a result. */
+static void record_splittable(bk_context *context, const bk_lists *rows) {
+    uint64_t n_splittable = 0;
+    for (uint64_t row = 0; row < rows->n_rows; row++) n_splittable += bk_row_size(rows, row) > 1;
+    bk_record(context, "n_itemsets", BK_STAT_TOTAL, (double)n_splittable);
+}
+
 bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, bk_coverage coverage, const bk_origin *origin,
                        const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
     generation job = {.context = context, .itemsets = itemsets, .query = query};
@@ -194,5 +201,6 @@ bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, bk_cove
     bool recorded = coverage == BK_COVERS_SUBSETS ? record_from_complete(&job, origin->n_items)
                                                   : record_from_partial(&job, origin->transactions);
     if (lacked_count) *lacked_count = job.lacked_count && !origin->transactions;
+    if (recorded && !job.chunks.n_rows) record_splittable(context, &itemsets->items);
     return recorded && bk_expand_rules(&job.chunks, itemsets, origin->item_counts, out);
 }

@@ -15,4 +15,7 @@ typedef enum bk_coverage {
 bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, bk_coverage coverage, const bk_origin *origin,
                        const bk_rule_query *query, bk_rules *out, bool *lacked_count);
 
+/* bk_job_end that hands `rules` to the caller, or empties them if the job failed. */
+bk_status bk_job_deliver_rules(bk_context *context, bk_rules *rules);
+
 #endif

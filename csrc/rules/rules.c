@@ -14,7 +14,7 @@ void bk_rules_release(bk_rules *rules) {
     *rules = (bk_rules){0};
 }
 
-static bk_status deliver(bk_context *context, bk_rules *rules) {
+bk_status bk_job_deliver_rules(bk_context *context, bk_rules *rules) {
     bk_lists_keep(&rules->antecedents);
     bk_lists_keep(&rules->consequents);
     bk_keep(rules->counts);
@@ -48,7 +48,7 @@ bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions
     *out = (bk_rules){0};
     bk_job_begin(context);
     mine_rules(context, transactions, *query, rule_query, out);
-    return deliver(context, out);
+    return bk_job_deliver_rules(context, out);
 }
 
 static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin) {
@@ -76,5 +76,5 @@ bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, co
     bk_job_begin(context);
     if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known))
         bk_generate_rules(context, itemsets, BK_COVERS_NOTHING, &known, rule_query, out, lacked_count);
-    return deliver(context, out);
+    return bk_job_deliver_rules(context, out);
 }
