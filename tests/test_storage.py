@@ -140,3 +140,20 @@ def test_damaged_bytes_never_give_other_rows(path):
         except (bk.InputError, bk.ResultTooLarge):
             continue
         assert list(loaded) == list(table)
+
+
+def test_loaded_itemsets_give_rules(path):
+    bk.mine_itemsets([["tea", "jam"], ["tea", "jam"], ["tea"]], min_support=0.5).write(path)
+    rules = bk.load(path).rules(min_confidence=0.6)
+    assert {rule[:2]: rule.confidence for rule in rules} == {
+        (("jam",), ("tea",)): 1,
+        (("tea",), ("jam",)): 2 / 3,
+    }
+
+
+def test_ranked_rules_keep_their_weights(path):
+    ranked = tables.rules().rank(["support", "lift"], weights=[3, 1]).head(5)
+    ranked.write(path)
+    loaded = bk.load(path)
+    assert (list(loaded), loaded.weights) == (list(ranked), ranked.weights)
+    assert set(ranked.weights.describe()) <= set(loaded.notes())

@@ -66,9 +66,7 @@ def check_arguments(alpha: float, adjust: str, n_tests: int | None, n_rules: int
     if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
         raise ValueError(f"alpha must be between 0 and 1, not {alpha!r}.")
     if n_tests is not None and (not isinstance(n_tests, Integral) or int(n_tests) < max(n_rules, 1)):
-        raise ValueError(
-            f"n_tests must be a whole number, at least the {n_rules:,} rules here, not {n_tests!r}."
-        )
+        raise ValueError(f"n_tests must be a whole number from {max(n_rules, 1):,}, not {n_tests!r}.")
     method = ADJUSTMENTS.get(str(adjust).lower().replace("_", "-"))
     if method is None:
         raise ValueError(f"adjust must be 'holm', 'bonferroni' or 'bh' (Benjamini-Hochberg), not {adjust!r}.")

@@ -95,7 +95,8 @@ def _why_empty(origin: Origin, noun: str, unit: str) -> str:
 def _significance(test: Mapping[str, Any]) -> str:
     digits = test["log_tests"] / math.log(10)
     n_tests = f"{round(10**digits):,}" if digits < 12 else f"about 10^{digits:.0f}"
-    return f"Significant at {test['alpha']:g} (one-sided Fisher test, {test['method']} correction for {n_tests} tests)."
+    correction = f"{test['method']} correction for {n_tests} tests"
+    return f"Significant at {test['alpha']:g} (one-sided Fisher test, {correction})."
 
 
 def sentences(origin: Origin, notes: Mapping[str, Any], n_rows: int, noun: str, unit: str) -> list[str]:

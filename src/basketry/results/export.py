@@ -35,7 +35,7 @@ FORMATS = {
 
 
 def format_of(target: Target, format: str | None = None) -> str:
-    """The format named, or else that of a path's extension; CSV for an open file. Raises if it cannot be written."""
+    """The format named, or else a path's extension, or else CSV. Raises if it cannot be written."""
     if format is None:
         format = os.path.splitext(target)[1] if isinstance(target, str | os.PathLike) else "csv"
     found = FORMATS.get(format.lower().removeprefix("."))
@@ -52,7 +52,7 @@ def _opened(target: Target) -> AbstractContextManager[BinaryIO]:
 
 
 def check_labels(labels: Sequence[Any]) -> None:
-    """Raises unless the labels share a scalar type, so that two of them cannot read alike, as 1 and "1" would."""
+    """Raises unless the labels share a scalar type. Otherwise two could read alike, as 1 and "1" do."""
     if set(map(type, labels)) not in ({str}, {int}, set()):
         from basketry.results.arrow import from_labels
 

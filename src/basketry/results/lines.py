@@ -25,7 +25,7 @@ def _encode(texts: Iterable[str]) -> list[bytes]:
 
 
 class Csv:
-    """`list_marks` open and close a list and part the lists of a sequence; `cell_marks` surround such a cell."""
+    """`list_marks` open, close and part the lists of a cell, and `cell_marks` surround them all."""
 
     list_marks = (spelling.OPEN, spelling.CLOSE, spelling.THEN)
     comma = spelling.COMMA

@@ -63,7 +63,8 @@ def _read_header(file: pq.ParquetFile, path: str) -> dict[str, Any]:
     _expect(_is_whole(version, 1), "its format version is not a whole number")
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version}, and this basketry reads up to {FORMAT_VERSION}. Upgrade basketry."
+            f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade basketry."
         )
     _expect(header["table"] in _STORED_COLUMNS, "it holds an unknown kind of table")
     return header

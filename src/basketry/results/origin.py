@@ -51,11 +51,15 @@ class Origin:
         return replace(self, catalogue=self.catalogue.with_labels(map(str, self.catalogue.labels)))
 
     def require_memory(self, n_bytes: float, purpose: str) -> None:
-        if self.memory_limit is None and n_bytes <= _ALWAYS_FITS:
-            return
-        limit = self.memory_limit or core.default_memory_limit()
-        if n_bytes > limit:
-            raise ResultTooLarge(
-                f"{purpose} needs about {n_bytes / 1e6:.4g} MB of memory and the limit is {limit / 1e6:.4g} MB. "
-                "Select fewer rows first, use write() to save them in batches, or raise memory_limit."
-            )
+        remedy = "Select fewer rows first, use write() to save them in batches, or raise memory_limit."
+        require_memory(n_bytes, self.memory_limit, purpose, remedy)
+
+
+def require_memory(n_bytes: float, limit: int | None, purpose: str, remedy: str) -> None:
+    """The memory limit, for what Python and Arrow allocate. None is the default limit."""
+    if limit is None and n_bytes <= _ALWAYS_FITS:
+        return
+    limit = limit or core.default_memory_limit()
+    if n_bytes > limit:
+        needs = f"{purpose} needs about {n_bytes / 1e6:.4g} MB of memory"
+        raise ResultTooLarge(f"{needs} and the limit is {limit / 1e6:.4g} MB. {remedy}")

@@ -89,7 +89,7 @@ class Rules(Table):
     def filter(
         self, containing: Any = None, excluding: Any = None, antecedent: Any = None, consequent: Any = None
     ) -> Self:
-        """The rules with all of `containing`, none of `excluding`, and on each side only the items allowed there."""
+        """The rules with all of `containing`, none of `excluding`, and only the items given for a side."""
         keep, catalogue = self._matching(containing, excluding), self._origin.catalogue
         for side, allowed in ((self.antecedent, antecedent), (self.consequent, consequent)):
             if allowed is not None:

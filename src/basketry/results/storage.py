@@ -1,4 +1,4 @@
-"""Writing the stored form of a result: Parquet with a header in its metadata. docs/storage.md gives the format."""
+"""Writing a result as Parquet with a header in its metadata. docs/storage.md gives the format."""
 
 from __future__ import annotations
 
@@ -55,7 +55,8 @@ def write(batches: Iterable[Mapping[str, Column]], header: str, origin: Origin, 
     group_bytes = min(_ROW_GROUP_BYTES, (origin.memory_limit or 2**62) // 4)
     schema = first.schema.with_metadata({HEADER_KEY: header})
     with pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer:
-        held, held_bytes = [], 0
+        held: list[pa.Table] = []
+        held_bytes = 0
         for table in chain([first], tables):
             if held_bytes >= group_bytes:
                 writer.write_table(pa.concat_tables(held))

@@ -27,9 +27,10 @@ _ROWS_PER_ITERATION = 1 << 10
 
 @cache
 def _row_type(name: str, fields: tuple[str, ...]) -> Any:
-    row_type: Any = namedtuple(name, fields, rename=True)  # type: ignore[misc]
-    row_type.__reduce__ = lambda row: (_make_row, (name, fields, tuple(row)))
-    return row_type
+    def reduce(row: Any) -> tuple[Any, ...]:
+        return _make_row, (name, fields, tuple(row))
+
+    return type(name, (namedtuple(name, fields, rename=True),), {"__slots__": (), "__reduce__": reduce})
 
 
 def _make_row(name: str, fields: tuple[str, ...], values: Sequence[Any]) -> Any:
@@ -235,7 +236,7 @@ class Table:
         return self._select(slice(0, _row_count(n)))
 
     def best(self, n: int = 10) -> Self:
-        """The first `n` rows in display order: yours after `sort` or `rank`, else by count, or leverage for rules."""
+        """The first `n` rows as displayed: by count, for rules by leverage, unless sorted or ranked."""
         return self._select(self._best_rows(n), ordered=True)
 
     def _best_rows(self, n: int) -> NDArray[np.intp]:
@@ -353,7 +354,7 @@ class Table:
         return pl.from_arrow(self.to_arrow(labels, plain=True))
 
     def write(self, path: Target, labels: str | None = None, *, format: str | None = None) -> None:
-        """Save as .csv, .tsv, .jsonl, .xlsx or .parquet, which `load` reads back. `path` may be a binary file."""
+        """Save to a path or binary file as .csv, .tsv, .jsonl, .xlsx or, for `load`, .parquet."""
         from basketry.results.export import write
 
         write([self], path, format, labels)
