@@ -74,8 +74,9 @@ def test_every_measure_is_defined_where_cells_are_empty(name):
     values = [value(name, *counts) for counts in product([1, 3], *[[0, 1, 2]] * 3)]
     assert not np.isnan(values).any()
     assert np.isinf(values).any() == ("inf" in measures.CATALOGUE[name].undefined)
-    if stated := measures.CATALOGUE[name].undefined.partition(" if ")[0]:
-        assert not stated[-1].isdigit() or value(name, 3, 0, 0, 0) == float(stated[0]) or name == "j_measure"
+    stated = measures.CATALOGUE[name].undefined.partition(" if ")[0]
+    if stated in ("0", "1", "inf"):
+        assert value(name, 3, 0, 0, 0) == float(stated)
 
 
 @given(st.lists(cells(400_000_000) | cells(30), min_size=1, max_size=9), st.sampled_from([0, 1_999_999_999]))
@@ -88,12 +89,15 @@ def test_ratios_are_correctly_rounded_by_every_route(tables_of_cells, least_n):
     assert list(zip(rules["support"], rules["confidence"], rules["lift"], strict=True)) == expected
 
 
+@pytest.mark.parametrize("tier", core.supported_tiers())
 @pytest.mark.parametrize("threads", [1, 3])
-def test_threads_fill_every_row(threads, monkeypatch):
+def test_every_tier_and_thread_count_fills_every_row(tier, threads, monkeypatch):
+    monkeypatch.setenv("BASKETRY_SIMD", tier)
     monkeypatch.setenv("BASKETRY_ALWAYS_SPLIT", "1")
-    both = np.arange(1, 1002)
+    both = np.arange(600_001) % 1001 + 1
     rules = tables.rules_with_counts(9000, both, both * 2, both + 900, threads=threads)
-    assert rules.to_arrow()["lift"].to_pylist() == (both * 9000 / (both * 2 * (both + 900))).tolist()
+    assert np.array_equal(rules.to_arrow()["lift"], both * 9000 / (both * 2 * (both + 900)))
+    rules, both = rules[:1001], both[:1001]
     assert rules["fishers_p"] == pytest.approx(
         hypergeom.sf(both - 1, 9000, both * 2, both + 900), rel=1e-9, abs=1e-300
     )
@@ -116,6 +120,17 @@ def test_fisher_agrees_with_scipy_on_many_baskets(n, x, y, deviations):
     assert measures.compute("fishers_p", a, x, y, n) == pytest.approx(
         hypergeom.sf(a - 1, n, x, y), rel=1e-6, abs=0
     )
+
+
+@pytest.mark.parametrize("deviations", [-9, -1, 0, 0.3, 2, 9.5, 11, 60])
+@pytest.mark.parametrize(("n", "x", "y"), [(170_000, 85_000, 80_000), (10**8, 10**6, 1_100_000), (10**9, 10**8, 10**8)])
+def test_wide_tails_match_a_sum_of_every_term(n, x, y, deviations):
+    mean, spread = x * y // n, hypergeom.std(n, x, y)
+    a, k = mean + round(deviations * spread), np.arange(mean - round(12 * spread), mean + round(70 * spread))
+    logs = np.cumsum(np.log(np.longdouble(x - k + 1) * (y - k + 1) / k / (n - x - y + k)))
+    expected = float(np.logaddexp.reduce(logs[k >= a]) - np.logaddexp.reduce(logs))
+    found = log_fisher(core.Context(), n, np.array([a]), np.uint32([x]), np.uint32([y])).item()
+    assert found == pytest.approx(expected, abs=2e-9)
 
 
 def test_fisher_keeps_its_digits_at_the_most_baskets():

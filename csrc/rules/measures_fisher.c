@@ -1,4 +1,4 @@
-/* The upper tail of the hypergeometric distribution: one term from Stirling's series, the rest by recurrence.
+/* The upper tail of the hypergeometric distribution: one term from Stirling's series, the rest relative to it.
  * Differences of log-factorials would lose five digits at a billion baskets, so the large parts are cancelled
  * algebraically, in the manner of Loader's binomial saddle point. */
 #include <math.h>
@@ -9,7 +9,20 @@
 enum { ROWS_PER_TASK = 128, SERIES_FROM = 32, NANOSECONDS_PER_ROW = 300 };
 
 static const double TWO_PI = 6.283185307179586;
-static const double NEGLIGIBLE = 1e-13;
+static const double NEGLIGIBLE = 1e-13, LOG_NEGLIGIBLE = -30;
+
+/* A tail this wide and flat has hundreds of terms, and is smooth enough to integrate to nine digits. */
+static const double WIDE_VARIANCE = 1e4, FLAT_SLOPE = 0.1;
+enum { DEGREE = 10, N_NODES = 10 };
+
+/* The positive half of the 20-point Gauss-Legendre rule: node and weight. */
+static const double NODES[N_NODES][2] = {
+    {0.07652652113349734, 0.15275338713072628}, {0.22778585114164507, 0.14917298647260424},
+    {0.37370608871541955, 0.1420961093183824}, {0.5108670019508271, 0.1316886384491769},
+    {0.636053680726515, 0.1181945319615186}, {0.7463319064601508, 0.1019301198172407},
+    {0.8391169718222188, 0.08327674157670471}, {0.912234428251326, 0.06267204833410879},
+    {0.9639719272779138, 0.040601429800386446}, {0.993128599185095, 0.017614007139150893},
+};
 
 typedef struct fisher_job {
     const bk_rule_counts *rules;
@@ -49,9 +62,8 @@ static double log_probability(const fisher_job *job, cells table) {
     return sum;
 }
 
-/* The tail as a multiple of its first term, which is its largest. Four terms share one division, and a cell
- * that reaches zero zeroes every later term. */
-static double tail_ratio(cells table) {
+/* Four terms share one division, and a cell that reaches zero zeroes every later term. */
+static double summed_tail(cells table) {
     double a = (double)table.both, b = (double)table.only_x, c = (double)table.only_y, d = (double)table.neither;
     double sum = 1, term = 1;
     for (; term > NEGLIGIBLE; a += 4, b -= 4, c -= 4, d += 4) {
@@ -63,6 +75,43 @@ static double tail_ratio(cells table) {
         term *= up4 * scale;
     }
     return sum;
+}
+
+static double exp_of_series(const double *coefficients, double u) {
+    double sum = 0;
+    for (int power = DEGREE; power >= 1; power--) sum = (sum + coefficients[power]) * u;
+    return exp(sum);
+}
+
+/* The terms are samples at u = 1/2, 3/2, ... of a function whose logarithm has a short Taylor series in u, so
+ * their sum is its integral from 0 with Euler-Maclaurin corrections. `steps` is each cell's relative change
+ * per unit of u, and `slope` is how fast the logarithm falls at 0. */
+static double integrated_tail(const double steps[4], double slope) {
+    double series[DEGREE + 1] = {0, -slope};
+    for (int cell = 0; cell < 4; cell++) {
+        double step = steps[cell], product = fabs(step);
+        series[1] -= step * product / 24;
+        for (int power = 2; power <= DEGREE; power++, product *= -step) series[power] -= product;
+    }
+    for (int power = 2; power <= DEGREE; power++) series[power] /= power * (power - 1);
+    double first = series[1], second = 2 * series[2];
+    double half_width = -LOG_NEGLIGIBLE / (sqrt(first * first + 2 * second * LOG_NEGLIGIBLE) - first);
+    double sum = 0;
+    for (int node = 0; node < N_NODES; node++)
+        sum += NODES[node][1] * (exp_of_series(series, half_width * (1 - NODES[node][0])) +
+                                 exp_of_series(series, half_width * (1 + NODES[node][0])));
+    double corrections = first / 24 - 7 * first * (first * first + 3 * second) / 5760;
+    return (sum * half_width + corrections) / exp_of_series(series, 0.5);
+}
+
+/* The tail as a multiple of its first term, which is its largest. */
+static double tail_ratio(cells table) {
+    double steps[4] = {1 / (double)table.both, 1 / (double)table.neither, -1 / (double)(table.only_x + 1),
+                       -1 / (double)(table.only_y + 1)};
+    if ((steps[0] + steps[1] - steps[2] - steps[3]) * WIDE_VARIANCE > 1) return summed_tail(table);
+    int64_t falling = (table.only_x + 1) * (table.only_y + 1);
+    double slope = log1p((double)(table.both * table.neither - falling) / (double)falling);
+    return slope < FLAT_SLOPE ? integrated_tail(steps, slope) : summed_tail(table);
 }
 
 static double log_upper_tail(const fisher_job *job, cells table) {

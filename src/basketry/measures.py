@@ -83,7 +83,7 @@ def _collective_strength(t: Cells) -> Floats:
     return _divide((t.a + t.d) * differ, (t.b + t.c) * agree, 1)
 
 
-_IF_CONSTANT = "if x = n or y = n"
+_CONSTANT = "if x = n or y = n"
 
 # fmt: off
 CATALOGUE: dict[str, Measure] = {
@@ -139,7 +139,7 @@ CATALOGUE: dict[str, Measure] = {
         "How unequal the two sides' counts are", "abs(x - y) / (a + b + c)", "",
         lambda t: np.abs(t.x - t.y) / (t.x + t.c)),
     "odds_ratio": Measure(
-        "Odds of Y with X against those without", "ad / (bc)", f"1 {_IF_CONSTANT}, else inf if bc = 0",
+        "Odds of Y with X against those without", "ad / (bc)", f"1 {_CONSTANT}, else inf if bc = 0",
         lambda t: _divide(t.a * t.d, t.b * t.c, 1)),
     "relative_risk": Measure(
         "Chance of Y with X against that without", "a(n - x) / (xc)", "1 if x = n, else inf if c = 0",
@@ -148,19 +148,19 @@ CATALOGUE: dict[str, Measure] = {
         "Chance of Y with X less that without", "a / x - c / (n - x)", "0 if x = n",
         lambda t: _divide(t.excess, t.x * t.not_x)),
     "yules_q": Measure(
-        "The odds ratio scaled from -1 to 1", "(ad - bc) / (ad + bc)", f"0 {_IF_CONSTANT}",
+        "The odds ratio scaled from -1 to 1", "(ad - bc) / (ad + bc)", f"0 {_CONSTANT}",
         lambda t: _divide(t.excess, t.a * t.d + t.b * t.c)),
     "yules_y": Measure(
-        "Its square root scaled likewise", "(sqrt(ad) - sqrt(bc)) / (sqrt(ad) + sqrt(bc))", f"0 {_IF_CONSTANT}",
+        "Its square root scaled likewise", "(sqrt(ad) - sqrt(bc)) / (sqrt(ad) + sqrt(bc))", f"0 {_CONSTANT}",
         lambda t: _divide(t.excess, (np.sqrt(t.a * t.d) + np.sqrt(t.b * t.c)) ** 2)),
     "phi": Measure(
-        "Correlation of X and Y", "(an - xy) / sqrt(xy(n - x)(n - y))", f"0 {_IF_CONSTANT}",
+        "Correlation of X and Y", "(an - xy) / sqrt(xy(n - x)(n - y))", f"0 {_CONSTANT}",
         _phi),
     "kappa": Measure(
         "Cohen's agreement beyond chance", "2(an - xy) / (x(n - y) + y(n - x))", "0 if x = y = n",
         lambda t: _divide(2 * t.excess, t.x * t.not_y + t.y * t.not_x)),
     "chi_squared": Measure(
-        "Pearson's statistic, with no continuity correction", "n phi²", f"0 {_IF_CONSTANT}",
+        "Pearson's statistic, with no continuity correction", "n phi²", f"0 {_CONSTANT}",
         lambda t: t.n * _phi(t) ** 2),
     "fishers_p": Measure(
         "Fisher's one-sided p; lower is stronger", "sum over k >= a of C(y, k) C(n - y, x - k) / C(n, x)", "",
@@ -170,7 +170,7 @@ CATALOGUE: dict[str, Measure] = {
         "(a ln(an / (xy)) + b ln(bn / (x(n - y)))) / n", "the second term is 0 if b = 0",
         _j_measure),
     "mutual_information": Measure(
-        "Shared information over the lower entropy", "I(X; Y) / min(H(X), H(Y))", f"0 {_IF_CONSTANT}",
+        "Shared information over the lower entropy", "I(X; Y) / min(H(X), H(Y))", f"0 {_CONSTANT}",
         _mutual_information),
     "gini": Measure(
         "Fall in the impurity of Y on splitting by X", "2(an - xy)² / (n²x(n - x))", "0 if x = n",

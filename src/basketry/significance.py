@@ -74,7 +74,7 @@ def check_arguments(alpha: float, adjust: str, n_tests: int | None, n_rules: int
 
 
 def passing(log_p: NDArray[np.float64], alpha: float, method: str, log_tests: float) -> NDArray[np.bool_]:
-    """Tests that are not in `log_p` count as failed. Logarithms, as both figures can leave a float's range."""
+    """Tests that are not in `log_p` count as failed. Without logarithms, both figures could overflow."""
     if not len(log_p):
         return np.zeros(0, bool)
     log_tests = max(log_tests, math.log(len(log_p)))
