@@ -123,7 +123,9 @@ def test_fisher_agrees_with_scipy_on_many_baskets(n, x, y, deviations):
 
 
 @pytest.mark.parametrize("deviations", [-9, -1, 0, 0.3, 2, 9.5, 11, 60])
-@pytest.mark.parametrize(("n", "x", "y"), [(170_000, 85_000, 80_000), (10**8, 10**6, 1_100_000), (10**9, 10**8, 10**8)])
+@pytest.mark.parametrize(
+    ("n", "x", "y"), [(170_000, 85_000, 80_000), (10**8, 10**6, 1_100_000), (10**9, 10**8, 10**8)]
+)
 def test_wide_tails_match_a_sum_of_every_term(n, x, y, deviations):
     mean, spread = x * y // n, hypergeom.std(n, x, y)
     a, k = mean + round(deviations * spread), np.arange(mean - round(12 * spread), mean + round(70 * spread))

@@ -154,6 +154,9 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
         _expect(not codes.null_count, "a row has an item that is not in the catalogue")
         return codes.to_numpy().astype(kind)
 
+    def convert(name: str, array: pa.Array) -> Column:
+        return array.to_numpy(zero_copy_only=False) if name in added else arrow.column_of(array, encode)
+
     groups = [file.metadata.row_group(index) for index in range(file.metadata.num_row_groups)]
     n_codes = sum(group.column(i).num_values for group in groups for i in range(2 if table == "Rules" else 1))
     origin.require_memory(
@@ -163,13 +166,11 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
     for batch in file.iter_batches(columns=names):
         batch.validate(full=True)
         _expect(not any(batch[name].null_count for name in _STORED_COLUMNS[table]), "a cell is empty")
-        parts.append({name: arrow.column_of(batch[name], encode) for name in names})
+        parts.append({name: convert(name, batch[name]) for name in names})
         _check_rows(table, parts[-1], origin)
     _expect(sum(len(part["count"]) for part in parts) == file.metadata.num_rows, "rows are missing")
     if not parts:
-        parts.append(
-            {name: arrow.column_of(pa.nulls(0, file.schema_arrow.field(name).type), encode) for name in names}
-        )
+        parts.append({name: convert(name, pa.nulls(0, file.schema_arrow.field(name).type)) for name in names})
     return {name: _concatenate([part[name] for part in parts]) for name in names}
 
 

@@ -46,10 +46,23 @@ def _ascending_key(column: Column, descending: bool, n_items: int) -> NDArray[An
     return -ranks if descending else ranks
 
 
+def _stable_order(key: NDArray[Any]) -> NDArray[np.intp]:
+    """NumPy's unstable sort is vectorised, and running it again to settle ties still beats the stable one."""
+    order = np.argsort(key)
+    ascending = key[order]
+    runs = np.zeros(len(key), np.int64)
+    np.cumsum((ascending[1:] != ascending[:-1]) & (ascending[:-1] == ascending[:-1]), out=runs[1:])
+    runs *= len(key)
+    return np.sort(runs + order) - runs
+
+
 def order_of(columns: Sequence[Column], descending: Sequence[bool], n_items: int) -> NDArray[np.intp]:
     """Stable. The first column decides, and later ones break ties."""
     keys = [_ascending_key(column, down, n_items) for column, down in zip(columns, descending, strict=True)]
-    return np.lexsort(keys[::-1])
+    order = _stable_order(keys.pop())
+    for key in reversed(keys):
+        order = order[_stable_order(key[order])]
+    return order
 
 
 def highest(values: NDArray[Any], n: int) -> NDArray[np.intp]:
