@@ -203,7 +203,8 @@ CATALOGUE: dict[str, Measure] = {
         "Examples beyond chance, in standard deviations", "(a - xy / n) / sqrt(xy / n)", "",
         lambda t: t.excess / np.sqrt(t.x * t.y * t.n)),
     "implication_index": Measure(
-        "Exceptions beyond chance; lower is stronger", "(b - x(n - y) / n) / sqrt(x(n - y) / n)", "0 if y = n",
+        "Exceptions beyond chance; lower is stronger", "(b - x(n - y) / n) / sqrt(x(n - y) / n)",
+        "0 if y = n",
         lambda t: _divide(0 - t.excess, np.sqrt(t.x * t.not_y * t.n))),
 }
 # fmt: on
