@@ -60,11 +60,9 @@ def with_dashes(message: str, options: Sequence[str]) -> str:
 
 def _spell(problem: object, parameters: Sequence[click.Parameter]) -> str:
     if isinstance(problem, InputError | InputWarning) and any(isinstance(p, Mapping) for p in problem.parts):
-        text = problem.for_command_line()
-    else:
-        flags = [flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")]
-        text = with_dashes(str(problem), [flag[2:].replace("-", "_") for flag in flags])
-    return re.sub(r"--header (?=\d)", "--header-line ", text)
+        return problem.for_command_line()
+    flags = [flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")]
+    return with_dashes(str(problem), [flag[2:].replace("-", "_") for flag in flags])
 
 
 @contextmanager
