@@ -75,7 +75,10 @@ def test_the_locale_changes_nothing(tmp_path):
     plain = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     reading = path, "--basket", "id", "--item", "item"
     with started("itemsets", *reading, "--min-count", 1, "--containing", "茶", env=plain) as process:
-        assert sorted(process.stdout.read().decode().splitlines()[1:]) == ['"{café, 茶}",1,0.5', "{茶},1,0.5"]
+        assert sorted(process.stdout.read().decode().splitlines()[1:]) == [
+            '"{café, 茶}",1,0.5',
+            '"{茶}",1,0.5',
+        ]
     with started("info", *reading, env=plain) as process:
         assert "茶" in process.stdout.read().decode()
 

@@ -9,11 +9,12 @@ import click
 
 import basketry
 from basketry.cli import options, sources
+from basketry.cli.helptext import Sectioned
 from basketry.cli.options import Given, option
 from basketry.cli.output import emit, emit_batches, is_displayed
 
 
-@click.command("itemsets")
+@click.command("itemsets", cls=Sectioned)
 @options.data_file
 @options.thresholds
 @options.constraints

@@ -65,6 +65,11 @@ def _spell(problem: object, parameters: Sequence[click.Parameter]) -> str:
     return with_dashes(str(problem), [flag[2:].replace("-", "_") for flag in flags])
 
 
+def in_shell_terms(sentence: str) -> str:
+    """A sentence from the library, with the running command's options."""
+    return _spell(sentence, click.get_current_context().command.params)
+
+
 @contextmanager
 def reporting(parameters: Callable[[], Sequence[click.Parameter]]) -> Iterator[None]:
     """Turn warnings, mistakes, Ctrl-C and a closed pipe into what a shell user expects."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from basketry.cli.messages import note
+from basketry.cli.messages import in_shell_terms, note
 from basketry.cli.options import Given
 
 TERMINAL_ROWS = 20
@@ -49,6 +49,6 @@ def _conclude(result: Any, n_rows: int, output: Given) -> None:
     """Rows alone cannot say that they are approximate, only the top of an exploration, or why none."""
     sys.stdout.flush()
     if not n_rows or not result.exact or result.parameters.get("explore"):
-        note("\n".join(result.notes()))
+        note("\n".join(map(in_shell_terms, result.notes())))
     if "path" in output:
         note(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output['path']}")

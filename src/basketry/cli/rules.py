@@ -10,6 +10,7 @@ import click
 
 import basketry
 from basketry.cli import options, sources, values
+from basketry.cli.helptext import Sectioned
 from basketry.cli.options import Given, option
 from basketry.cli.output import emit
 from basketry.cli.rank_options import rank_options
@@ -112,7 +113,7 @@ def rule_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return with_finder
 
 
-@click.command("rules")
+@click.command("rules", cls=Sectioned)
 @options.data_file
 @rule_options
 @options.grouping
