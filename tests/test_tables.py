@@ -148,6 +148,7 @@ def test_the_text_view():
         "... and 12 more",
         "Mined with min_support=0.1, excluding=['tea'].",
     ]
+    assert tables.itemsets().to_text(spell=str.upper).endswith("MINED WITH MIN_COUNT=1.")
     assert "{milk} -> {jam, tea} -> {milk}" in repr(tables.sequences())
 
 

@@ -5,6 +5,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.conversion cimport PyOS_double_to_string
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport isfinite
@@ -17,8 +18,8 @@ from basketry.libbasketry cimport bk_lists
 import numpy as np
 
 cdef extern from "Python.h":
-    int PyGC_Disable()
-    int PyGC_Enable()
+    bint PyType_IS_GC(PyTypeObject *kind)
+    void PyObject_GC_UnTrack(void *container)
     int Py_DTSF_ADD_DOT_0
 
 cdef enum:
@@ -43,22 +44,24 @@ def label_rows(offsets, codes, tuple labels not None, bint as_sets=False):
     cdef list rows = []
     cdef int64_t start, index
     cdef uint64_t row
-    # The rows form no cycles, and collections that look for some take most of the time.
-    cdef bint collecting = PyGC_Disable()
-    try:
-        for row in range(lists.n_rows):
-            start = lists.offsets[row]
-            members = PyTuple_New(lists.offsets[row + 1] - start)
-            for index in range(start, lists.offsets[row + 1]):
-                label = labels[code_at(&lists, index)]
-                Py_INCREF(label)
-                PyTuple_SET_ITEM(members, index - start, label)
-            rows.append(frozenset(members) if as_sets else members)
-            if row % 4096 == 0:
-                PyErr_CheckSignals()
-    finally:
-        if collecting:
-            PyGC_Enable()
+    cdef bint acyclic
+    cdef object members
+    for row in range(lists.n_rows):
+        start, acyclic = lists.offsets[row], True
+        members = PyTuple_New(lists.offsets[row + 1] - start)
+        for index in range(start, lists.offsets[row + 1]):
+            label = labels[code_at(&lists, index)]
+            acyclic &= not PyType_IS_GC(Py_TYPE(label))
+            Py_INCREF(label)
+            PyTuple_SET_ITEM(members, index - start, label)
+        if as_sets:
+            members = frozenset(members)
+        # Rows of plain labels cannot be part of a cycle, and looking for cycles would take most of the time.
+        if acyclic and lists.offsets[row + 1] > start:
+            PyObject_GC_UnTrack(<void *>members)
+        rows.append(members)
+        if row % 4096 == 0:
+            PyErr_CheckSignals()
     return rows
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import namedtuple
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -288,14 +288,13 @@ class Table:
         more = [f"... and {len(self) - n:,} more"] if len(self) > n else []
         return [title], self._take(self._best_rows(n))._columns(), more + self.notes()
 
-    def to_text(self, n: int = 20, width: int | None = None) -> str:
-        """The best `n` rows and the notes, for a terminal `width` cells wide."""
+    def to_text(self, n: int = 20, width: int | None = None, spell: Callable[[str], str] = str) -> str:
+        """The best `n` rows and the notes, for a terminal `width` cells wide. `spell` rewrites each note."""
         from basketry.results import display
 
         above, columns, below = self._page(n)
-        return display.text_page(
-            above, display.text_table(columns, self._origin.catalogue.labels, width), below, width
-        )
+        rows = display.text_table(columns, self._origin.catalogue.labels, width)
+        return display.text_page(above, rows, list(map(spell, below)), width)
 
     def __repr__(self) -> str:
         from shutil import get_terminal_size

@@ -70,7 +70,7 @@ def _mine(
     require_memory(n_bytes, None, "A frozenset for every itemset", "Raise min_support or set max_len.")
     by_size = [rows[np.lexsort(codes.T[::-1])] for rows, codes in rows_by_size(found.items)]
     order = np.concatenate([np.empty(0, np.intp), *by_size])
-    labels = tuple(df.columns[list(baskets.items)]) if use_colnames else baskets.items
+    labels = tuple(map(df.columns.tolist().__getitem__, baskets.items)) if use_colnames else baskets.items
     columns = {"support": found["support"][order], "itemsets": frozensets(found.items.take(order), labels)}
     return pd.DataFrame(columns, copy=False)
 
