@@ -187,6 +187,12 @@ def test_long_arrow_columns_are_encoded_in_pieces(monkeypatch):
     assert list(bk.Transactions(lines, basket="k", item="i")) == [("a", "b", "d"), ("c",), ("b", "d")]
 
 
+def test_keys_a_nanosecond_apart_stay_apart():
+    lines = {"time": np.array([1, 2, 1], "M8[ns]"), "item": ["a", "b", "c"]}
+    for data in (lines, pd.DataFrame(lines), pa.table(lines)):
+        assert list(bk.Transactions(data, basket="time", item="item")) == [("a", "c"), ("b",)]
+
+
 def test_dates_as_keys_and_named_tuples_as_rows():
     line = namedtuple("line", "day item")
     days = [datetime.datetime(2024, 1, day) for day in (1, 2, 1)]

@@ -65,6 +65,11 @@ def test_many_baskets_with_ordered_and_disordered_stretches(monkeypatch, tier, m
     assert t.item_counts() == Counter(item for basket in expected for item in basket)
 
 
+def test_many_labels_are_sorted():
+    labels = [str(number) for number in np.random.default_rng(0).permutation(90_000).tolist()]
+    assert bk.Transactions([labels]).items == tuple(sorted(labels))
+
+
 def test_native_baskets_drop_unwanted_codes_and_refuse_unknown_ones():
     offsets, codes = np.array([1, 3, 3, 4]), np.array([9, 0, 1, 2], np.uint8)
     kept = core.Baskets(core.Context(), offsets, codes, 2, np.array([0, core.NO_ITEM, 1], np.uint32))

@@ -1,5 +1,6 @@
 """Arrow tables and whatever exports one: Polars, DuckDB, Parquet."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from basketry.input.rows import Rows, code_integers, without_missing
 from basketry.input.table import Table
 
 # Arrow cannot be interrupted within a call, so it gets this many cells at a time.
-_CELLS_PER_CALL = 1 << 21
+_CELLS_PER_CALL = 1 << 19
 
 
 def _pieces(cells: Any) -> list[Any]:
@@ -30,14 +31,18 @@ def _positions(indices: Any) -> NDArray[np.int32]:
     )
 
 
-def _distinct_values(dictionary: Any) -> Column:
-    if pa.types.is_floating(dictionary.type) or (
-        pa.types.is_integer(dictionary.type) and not dictionary.null_count
-    ):
-        return Column.from_array(dictionary.to_numpy(zero_copy_only=False))
-    if pa.types.is_timestamp(dictionary.type) and dictionary.type.unit == "ns":
-        dictionary = dictionary.cast(pa.timestamp("us", dictionary.type.tz), safe=False)
-    return Column.from_objects(dictionary.to_pylist())
+def _merged(dictionaries: list[Any]) -> Column:
+    cells = pa.chunked_array(dictionaries)
+    if pa.types.is_floating(cells.type) or (pa.types.is_integer(cells.type) and not cells.null_count):
+        return Column.from_array(
+            np.concatenate([part.to_numpy(zero_copy_only=False) for part in dictionaries])
+        )
+    if pa.types.is_timestamp(cells.type) and cells.type.unit == "ns":
+        try:
+            cells = cells.cast(pa.timestamp("us", cells.type.tz))
+        except pa.ArrowInvalid:  # a datetime would merge times that differ
+            cells = cells.cast(pa.string())
+    return Column.from_objects(chain.from_iterable(piece.to_pylist() for piece in _pieces(cells)))
 
 
 def arrow_column(cells: Any) -> Column:
@@ -65,7 +70,7 @@ def arrow_column(cells: Any) -> Column:
             start += len(dictionaries[-1])
             dictionaries.append(chunk.dictionary)
         starts.append(start)
-    merged = _distinct_values(pa.concat_arrays(dictionaries))
+    merged = _merged(dictionaries)
     new_codes = np.append(merged.codes, np.int32(-1))
     parts = []
     for chunk, start in zip(chunks, starts, strict=True):

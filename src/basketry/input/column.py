@@ -56,7 +56,8 @@ class Column:
         if cells.dtype.kind in "mM":
             times, positions = np.unique(cells, return_inverse=True)
             coarse = times.astype(f"{cells.dtype.kind}8[us]") if "ns" in cells.dtype.name else times
-            return cls(coarse.tolist(), positions.astype(np.int32)).map(lambda time: time)
+            is_exact = np.array_equal(coarse, times, equal_nan=True)
+            return cls(times, positions.astype(np.int32)).relabel(coarse.tolist() if is_exact else times)
         return cls.from_objects(cells)
 
     @property

@@ -32,6 +32,10 @@ class PandasTable(Table):
             )
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind not in "mM":
             return Column.from_array(cells.to_numpy())
+        if getattr(cells.dtype, "storage", None) == "pyarrow":
+            from basketry.input.arrow import arrow_column
+
+            return arrow_column(cells.array.__arrow_array__())
         codes, distinct = cells.factorize()
         is_numeric = distinct.dtype.kind in "iuf"
         merged = (

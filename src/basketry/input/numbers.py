@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +16,7 @@ from basketry.input.table import Table
 NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "<na>"})
 
 _UNITS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": " ", "'": " ", **dict.fromkeys("$€£¥₹%")})
+_PLAIN = re.compile(r"[-+0-9.eE]*")
 _NEGATIVE = re.compile(r"\((.*)\)|(.*)-")
 _FORMS = {
     mark: re.compile(
@@ -52,6 +54,10 @@ def _as_number(value: Any, mark: str) -> float | None:
 def read_numbers(table: Table, index: int, sign_only: bool = False) -> list[float | None]:
     """Each distinct value of a column as a number, or None. One decimal mark holds for the whole column."""
     values = as_list(table.at(index).values)
+    if (table.decimal or table.usual_decimal) == ".":
+        with suppress(TypeError, ValueError):
+            if _PLAIN.fullmatch("".join(values)):
+                return list(map(float, values))
     readings = [[_as_number(value, table.decimal or ".") for value in values]]
     if table.decimal or not any(
         isinstance(value, str) and ("," in value or "." in value) for value in values

@@ -1,5 +1,6 @@
 """Ragged rows of coded values: what every layout produces, before the items are put in order."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ Values: TypeAlias = list[Any] | NDArray[Any]
 
 # Integers index a table directly while it has at most this many slots more than there are cells.
 _SPARE_SLOTS = 4096
+_LABELS_PER_SORT = 20_000
 
 
 class Rows:
@@ -57,13 +59,24 @@ class Rows:
             used, labels = used[order], labels[order]
         else:
             try:
-                ordered = sorted(used.tolist(), key=self.values.__getitem__)
+                ordered = _sorted_codes(used.tolist(), self.values)
             except TypeError:
                 ordered = used.tolist()
             used, labels = np.array(ordered, np.intp), [self.values[code] for code in ordered]
         item_of_code = np.full(len(self.values), NO_ITEM, np.uint32)
         item_of_code[used] = np.arange(len(used), dtype=np.uint32)
         return labels, item_of_code
+
+
+def _sorted_codes(codes: list[int], labels: list[Any]) -> list[int]:
+    """Many are sorted range by range, because Ctrl-C cannot stop a sort."""
+    if len(codes) <= 4 * _LABELS_PER_SORT:
+        return sorted(codes, key=labels.__getitem__)
+    bounds = sorted(labels[code] for code in codes[::_LABELS_PER_SORT])
+    ranges: list[list[int]] = [[] for _ in range(len(bounds) + 1)]
+    for code in codes:
+        ranges[bisect(bounds, labels[code])].append(code)
+    return [code for part in ranges for code in sorted(part, key=labels.__getitem__)]
 
 
 def as_list(values: Values) -> list[Any]:
