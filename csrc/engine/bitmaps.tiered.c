@@ -60,12 +60,24 @@ BK_INLINE bool project(size_t n_words, bool is_short, bk_walker *walker, const b
     return true;
 }
 
+/* In cycles, for a child with `count` rows and `n_columns` to test. */
+static double shortlist_saving(size_t n_words, uint32_t n_columns, double count) {
+    return n_columns * (TUNE(SB, 0.4) * (double)n_words + 2) - (100 + 5.0 * (double)n_words + count * (2 + 2 * (n_columns / 256 + 1)));
+}
+
 bool bk_project_bitmaps(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child) {
     size_t n_words = parent->bitmaps.n_words;
     uint64_t *cover = BK_TAKE(&walker->arena, uint64_t, n_words);
     if (!cover) return false;
-    child->bitmaps = parent->bitmaps;
-    child->bitmaps.cover = cover;
+    child->bitmaps = (bk_bitmap_rows){parent->bitmaps.words, cover, n_words, parent->bitmaps.merge_below, false, NULL};
+    bk_frame shortlisted;
+    if (parent->bitmaps.by_row && pivot.end == pivot.first + 1 &&
+        (walker->strategy != BK_STRATEGY_AUTO ||
+         shortlist_saving(n_words, walker->guarded ? parent->n_columns : pivot.first, child->count) > 0)) {
+        if (!bk_shortlist(walker, parent, pivot.first, &shortlisted, &pivot.first)) return false;
+        parent = &shortlisted;
+        pivot.end = pivot.first + 1;
+    }
     walker->work += n_words * (walker->guarded ? parent->n_columns : pivot.first);
     switch (n_words) {
     case 1: return project(1, true, walker, parent, pivot, cover, child);
@@ -134,22 +146,17 @@ static bool compact(bk_walker *walker, bk_frame *frame, uint64_t *n_rows) {
     frame->bitmaps.words = words;
     frame->bitmaps.cover = memset(words + frame->n_columns * n_words, 0xff, n_words * sizeof *words);
     frame->bitmaps.n_words = n_words;
+    frame->bitmaps.in_order = true;
     return bk_renumber_slots(walker, frame);
 }
 
 /* The frame has just been compacted. It takes the merged rows only if they are far fewer. */
 static bool try_merging(bk_walker *walker, bk_frame *frame, uint64_t n_rows) {
-    size_t n_words = (size_t)(n_rows + 63) / 64, room = 64 * (n_words + BK_VECTOR_WORDS);
+    size_t n_words = (size_t)(n_rows + 63) / 64, room = 64 * n_words;
     bk_arena_mark mark = bk_arena_position(&walker->arena);
     bk_mask_rows rows = {BK_TAKE(&walker->arena, uint64_t, room), BK_TAKE(&walker->arena, uint32_t, room), n_rows};
     if (!rows.masks || !rows.weights) return false;
-    for (size_t at = 0; at < n_words; at += BK_VECTOR_WORDS) {
-        bk_vector square[64];
-        for (uint32_t i = 0; i < 64; i++) square[i] = i < frame->n_columns ? bk_load(bk_bitmap_of(frame, i) + at) : (bk_vector){0};
-        bk_transpose(64, square);
-        for (size_t lane = 0; lane < BK_VECTOR_WORDS; lane++)
-            for (uint32_t i = 0; i < 64; i++) rows.masks[(at + lane) * 64 + i] = square[i][lane];
-    }
+    bk_transpose_columns(frame, n_words, rows.masks, 1);
     for (uint64_t row = 0; row < n_rows; row++) rows.weights[row] = 1;
     uint64_t candidates = bk_low_bits(frame->n_candidates);
     if (!bk_merge_masks(walker, candidates, bk_low_bits(frame->n_columns) - candidates, &rows)) return false;
@@ -195,15 +202,25 @@ static bool compacting_pays(const bk_walker *walker, const bk_frame *frame) {
     return (double)saved * (double)n_tests * TUNE(CG, 1.0) > 2.0 * frame->n_columns * BK_MIN(n_words, frame->count) + 100;
 }
 
+static bool row_major_copy_pays(const bk_walker *walker, const bk_frame *frame) {
+    if (!frame->bitmaps.in_order) return false;
+    if (walker->strategy != BK_STRATEGY_AUTO) return frame->count % 2;
+    if (frame->n_columns < TUNE(SK, 24) || frame->n_leading == frame->n_candidates) return false;
+    uint32_t middle = (frame->n_leading + frame->n_candidates) / 2;
+    double saving = shortlist_saving(frame->bitmaps.n_words, walker->guarded ? frame->n_columns : middle, bk_count_of(frame->columns[middle]));
+    return saving * (frame->n_candidates - frame->n_leading) > TUNE(ST, 3.0) * (double)(frame->bitmaps.n_words + 2) * (frame->n_columns + 32);
+}
+
 bool bk_prepare_bitmaps(bk_walker *walker, bk_frame *frame) {
     if (walker->kind == BK_FREQUENT && walker->strategy != BK_STRATEGY_MERGED) {
         frame->n_leading = bk_table_items(walker, frame, frame->count);
         if (frame->n_leading == frame->n_candidates) return true;
     }
-    if (!bk_order_candidates(walker, frame)) return false;
+    if (!frame->bitmaps.in_order && !bk_order_candidates(walker, frame)) return false;
     if (walker->kind == BK_MAXIMAL && bk_may_lead(walker, frame) && !find_frequent_run(walker, frame)) return false;
     bool merging = merging_may_pay(walker, frame);
-    if (!merging && !compacting_pays(walker, frame)) return true;
-    uint64_t n_rows;
-    return compact(walker, frame, &n_rows) && (!merging || try_merging(walker, frame, n_rows));
+    uint64_t n_rows = 0;
+    if ((merging || compacting_pays(walker, frame)) && !compact(walker, frame, &n_rows)) return false;
+    if (merging && !try_merging(walker, frame, n_rows)) return false;
+    return frame->layout != BK_BITMAPS || !row_major_copy_pays(walker, frame) || bk_add_row_major_copy(walker, frame);
 }

@@ -26,6 +26,7 @@ typedef struct bk_list_rows {
     uint32_t code_width;
     uint32_t end_code; /* the number of slots, which ends each row */
     uint64_t n_codes, n_rows;
+    uint64_t *word_ends; /* where each 64 rows end */
     uint64_t *runs, *run_starts, *run_ends;
 } bk_list_rows;
 
@@ -34,6 +35,8 @@ typedef struct bk_bitmap_rows {
     const uint64_t *words, *cover;
     size_t n_words; /* per bitmap; from bk_padded_words */
     uint32_t merge_below; /* merging rows did not pay with this many columns */
+    bool in_order;        /* column i has slot i, and the bitmaps hold no other frame's rows */
+    const uint64_t *by_row; /* if not NULL, the same bits row by row */
 } bk_bitmap_rows;
 
 /* For up to 64 slots: each row is one word, and equal rows merge into a weight. */

@@ -10,8 +10,10 @@ BK_INLINE bool gather(uint32_t width, bk_walker *walker, const bk_list_rows *fro
     uint64_t n_rows = from->run_ends[slot] - from->run_starts[slot], n_codes = n_rows;
     for (uint64_t row = 0; row < n_rows; row++) n_codes += runs[row] & length_mask;
     char *to = bk_arena_take(&walker->arena, n_codes * width + 32);
-    if (!to) return false;
-    *rows = (bk_list_rows){.codes = to, .code_width = width, .end_code = from->end_code, .n_codes = n_codes, .n_rows = n_rows};
+    uint64_t *word_ends = BK_TAKE(&walker->arena, uint64_t, n_rows / 64 + 1);
+    if (!to || !word_ends) return false;
+    *rows = (bk_list_rows){to, width, from->end_code, n_codes, n_rows, word_ends, NULL, NULL, NULL};
+    const char *start = to;
     const char *codes = from->codes;
     const uint32_t end_code = from->end_code;
     for (uint64_t row = 0; row < n_rows; row++) {
@@ -23,6 +25,7 @@ BK_INLINE bool gather(uint32_t width, bk_walker *walker, const bk_list_rows *fro
         } while ((at += 32) < bytes);
         bk_set_code(to + bytes, width, 0, end_code);
         to += bytes + width;
+        word_ends[row / 64] = (uint64_t)(to - start) / width;
     }
     walker->work += 4 * n_codes;
     return n_codes < CODES_PER_POLL || bk_poll(walker->context);
@@ -145,28 +148,47 @@ BK_INLINE bool index_rows(uint32_t width, bk_walker *walker, bk_frame *frame) {
     return true;
 }
 
-/* The end of each row marks it in one more bitmap, which becomes the cover. */
+/* Every item marks its row in a word of its own, which is cheaper than asking first whether it is a column. */
+BK_INLINE void mark_rows(uint32_t width, const bk_list_rows *rows, uint64_t at, uint64_t end, uint64_t *restrict slot_words) {
+    const void *codes = rows->codes;
+    const uint32_t end_code = rows->end_code;
+    uint64_t bit = 1;
+    for (; at + 8 <= end; at += 8) {
+        uint32_t slots[8];
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) slots[i] = bk_code_at(codes, width, at + i);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; bit <<= slots[i++] == end_code) slot_words[slots[i]] |= bit;
+    }
+    for (; at < end; bit <<= bk_code_at(codes, width, at++) == end_code) slot_words[bk_code_at(codes, width, at)] |= bit;
+}
+
 BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *frame) {
     const bk_list_rows rows = frame->lists;
-    size_t n_words = bk_padded_words(rows.n_rows), n_all = ((size_t)rows.end_code + 1) * n_words;
-    uint64_t *words = BK_TAKE(&walker->arena, uint64_t, n_all);
-    if (!words) return false;
-    memset(words, 0, n_all * sizeof *words);
-    for (uint64_t at = 0, row = 0; at < rows.n_codes; at++) {
-        uint32_t slot = bk_code_at(rows.codes, width, at);
-        words[slot * n_words + row / 64] |= (uint64_t)1 << row % 64;
-        row += slot == rows.end_code;
+    const uint32_t n_columns = frame->n_columns;
+    const bk_column *columns = frame->columns;
+    size_t n_words = bk_padded_words(rows.n_rows);
+    uint64_t *restrict words = BK_TAKE(&walker->arena, uint64_t, (n_columns + 1) * n_words), *restrict slot_words = walker->slot_words;
+    if (!words || !bk_order_candidates(walker, frame)) return false;
+    for (uint32_t i = 0; i < n_columns; i++) slot_words[bk_slot_of(columns[i])] = 0;
+    for (size_t word = 0; word < n_words; word++) {
+        if (64 * word < rows.n_rows) mark_rows(width, &rows, word ? rows.word_ends[word - 1] : 0, rows.word_ends[word], slot_words);
+        for (uint32_t i = 0; i < n_columns; i++) {
+            words[i * n_words + word] = slot_words[bk_slot_of(columns[i])];
+            slot_words[bk_slot_of(columns[i])] = 0;
+        }
+        words[n_columns * n_words + word] = UINT64_MAX;
     }
     frame->layout = BK_BITMAPS;
-    frame->bitmaps = (bk_bitmap_rows){words, words + rows.end_code * n_words, n_words, UINT32_MAX};
-    return bk_prepare_bitmaps(walker, frame);
+    frame->bitmaps = (bk_bitmap_rows){words, words + n_columns * n_words, n_words, UINT32_MAX, true, NULL};
+    return bk_renumber_slots(walker, frame) && bk_prepare_bitmaps(walker, frame);
 }
 
 BK_INLINE bool prepare(uint32_t width, bk_walker *walker, bk_frame *frame) {
     double n_entries = 0, n_rows = (double)frame->lists.n_rows;
     for (uint32_t i = 0; i < frame->n_columns; i++) n_entries += bk_count_of(frame->columns[i]);
     if (!bk_prefers_lists(walker->context, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows)))
-        return recode(width, walker, frame) && turn_into_bitmaps(width, walker, frame);
+        return turn_into_bitmaps(width, walker, frame);
     if (walker->guarded) {
         if (!bk_order_candidates(walker, frame)) return false;
     } else {

@@ -4,7 +4,7 @@
 #include "engine/search.h"
 #include "kernels/simd.h"
 
-enum { BASKETS_PER_POLL = 1 << 10, WORDS_PER_TASK = 64, RANK_SORT_UP_TO = 512 };
+enum { BASKETS_PER_POLL = 1 << 10, WORDS_PER_TASK = 64, RANK_SORT_UP_TO = 128 };
 
 typedef struct loading {
     bk_root_source source;
@@ -19,6 +19,14 @@ typedef struct loading {
 BK_INLINE void sort_row(uint32_t width, void *row, uint32_t size) {
     if (width == 4) {
         bk_sort_codes(row, size);
+        return;
+    }
+    if (size > RANK_SORT_UP_TO) {
+        uint64_t present[(INT16_MAX + 1) / 64] = {0};
+        uint16_t *code = row;
+        for (uint32_t i = 0; i < size; i++) present[code[i] / 64] |= (uint64_t)1 << code[i] % 64;
+        for (uint32_t word = 0; word < sizeof present / sizeof *present; word++)
+            for (uint64_t bits = present[word]; bits; bits &= bits - 1) *code++ = (uint16_t)(64 * word + bk_lowest_bit(bits));
         return;
     }
     typedef int16_t lanes __attribute__((vector_size(BK_VECTOR_BYTES)));
@@ -95,7 +103,7 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     loading load = {*source, .stride = (size_t)root->n_columns + 16};
     load.n_parts = bk_workers_for(context, 2.0 * (double)n_codes);
     if (!context->settings.always_split) load.n_parts = (uint32_t)BK_MIN(load.n_parts, n_codes / load.stride + 1);
-    bool narrow = root->n_columns <= INT16_MAX && (source->guarded || transactions->longest <= RANK_SORT_UP_TO);
+    bool narrow = root->n_columns <= INT16_MAX;
 
     root->layout = BK_LISTS;
     bk_list_rows *rows = &root->lists;
@@ -161,6 +169,6 @@ bool BK_TIERED(bk_load_bitmaps)(const bk_root_source *source) {
     load.words = BK_NEW(context, uint64_t, ((uint64_t)root->n_columns + 1) * n_words);
     if (!load.scratch || !load.words) return false;
     root->layout = BK_BITMAPS;
-    root->bitmaps = (bk_bitmap_rows){load.words, load.words + root->n_columns * n_words, n_words, UINT32_MAX};
+    root->bitmaps = (bk_bitmap_rows){load.words, load.words + root->n_columns * n_words, n_words, UINT32_MAX, true, NULL};
     return bk_run_tasks(context, n_workers, (n_words + WORDS_PER_TASK - 1) / WORDS_PER_TASK, fill_words, &load);
 }

@@ -10,7 +10,8 @@ enum { ORDINARY, IN_FOCUS, EXCLUDED, CONTAINED };
 bool bk_prefers_lists(const bk_context *context, const bk_frame *frame, double n_rows, double n_entries, double n_pairs) {
     if (context->settings.strategy != BK_STRATEGY_AUTO) return context->settings.strategy == BK_STRATEGY_LISTS && frame->n_base % 4 != 3;
     double k = frame->n_columns, n_words = (double)bk_padded_words((uint64_t)n_rows);
-    double by_bitmaps = k * k / 2 * (TUNE(BW, 0.6) * n_words + 2) + 4 * n_entries;
+    double by_bitmaps = k * k / 2 * (TUNE(BW, 0.6) * n_words + 2) + 2 * k * n_words;
+    if (frame->parent) by_bitmaps = BK_MIN(by_bitmaps, TUNE(BT, 12) * k * n_words + n_entries * (4 + k / 256));
     double by_lists = TUNE(LP, 4) * n_pairs + TUNE(LE, 20) * n_entries + TUNE(LK, 150) * k;
     return by_lists < by_bitmaps;
 }

@@ -62,11 +62,7 @@ static bool arrive(bk_walker *walker, const bk_frame *node) {
 static bool passes_as_generator(bk_walker *walker, const bk_frame *node) {
     if (walker->kind != BK_GENERATORS || walker->replaying) return true;
     walker->work += BK_WORK_PER_POLL / 64;
-    for (uint32_t at = 0, count; at < node->n_base; at++) {
-        bk_counter_count_without(walker->job->counter, walker->emitter->base, node->n_base, &at, 1, node->count + 1, &count);
-        if (count == node->count) return false;
-    }
-    return true;
+    return bk_counter_is_generator(walker->job->counter, walker->emitter->base, node->n_base, node->count);
 }
 
 static bool project(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child) {
@@ -208,7 +204,9 @@ static bool start_walker(bk_walker *walker, bk_search_job *job, uint32_t worker)
     memcpy(walker->emitter->free, job->root_free, job->root.n_free * sizeof(uint32_t));
     if (job->root.layout != BK_LISTS) return true;
     size_t n = (size_t)job->root.n_columns + 64;
-    if (!(walker->tallies = BK_NEW_ZEROED(job->context, uint32_t, 3 * n))) return false;
+    if (!(walker->tallies = BK_NEW_ZEROED(job->context, uint32_t, 3 * n)) ||
+        !(walker->slot_words = BK_NEW_ZEROED(job->context, uint64_t, n)))
+        return false;
     walker->found = walker->tallies + n;
     walker->new_slots = memset(walker->found + n, 0xff, n * sizeof(uint32_t));
     return true;
@@ -249,6 +247,7 @@ bool BK_TIERED(bk_walk)(bk_search_job *job, uint32_t n_workers) {
         bk_record(context, "subset_tables", BK_STAT_TOTAL, (double)walker->n_tables);
         bk_arena_free(&walker->arena);
         bk_free(context, walker->tallies);
+        bk_free(context, walker->slot_words);
     }
     return bk_running(context);
 }

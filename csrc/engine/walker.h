@@ -23,6 +23,7 @@ typedef struct bk_walker {
 
     /* For lists, one entry per root column and 64 more. `tallies` is zero between uses, `new_slots` BK_NO_ITEM. */
     uint32_t *tallies, *new_slots, *found;
+    uint64_t *slot_words;
 } bk_walker;
 
 /* A child adds the parent's columns from `first` up to `end`. */
@@ -75,6 +76,16 @@ bool bk_renumber_slots(bk_walker *walker, bk_frame *frame);
 /* Copies the rows in `keep` of the first `n_columns` bitmaps into bitmaps of `n_words`. */
 #define bk_squeeze BK_TIERED(bk_squeeze)
 uint64_t *bk_squeeze(bk_walker *walker, const bk_frame *frame, uint32_t n_columns, const uint64_t *keep, size_t n_words);
+
+/* For frames whose bitmaps are in order. Writes the rows under `n_words` of them, each `row_words` long. */
+#define bk_transpose_columns BK_TIERED(bk_transpose_columns)
+#define bk_add_row_major_copy BK_TIERED(bk_add_row_major_copy)
+void bk_transpose_columns(const bk_frame *frame, size_t n_words, uint64_t *rows, size_t row_words);
+bool bk_add_row_major_copy(bk_walker *walker, bk_frame *frame);
+
+/* A stand-in for `parent` with only the pivot and the columns that are frequent with it. */
+#define bk_shortlist BK_TIERED(bk_shortlist)
+bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *shortlisted, uint32_t *new_pivot);
 
 static inline const uint64_t *bk_bitmap_of(const bk_frame *frame, uint32_t column) {
     return frame->bitmaps.words + bk_slot_of(frame->columns[column]) * frame->bitmaps.n_words;
