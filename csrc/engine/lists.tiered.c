@@ -39,9 +39,10 @@ BK_INLINE uint32_t tally(uint32_t width, bk_walker *walker, const bk_list_rows *
     const uint64_t n_codes = rows->n_codes;
     if (n_codes * TUNE(SCAN, 2) < n_slots) {
         tallies[rows->end_code] = min_count;
+#pragma GCC unroll 4
         for (uint64_t at = 0; at < n_codes; at++) {
-            uint32_t slot = found[n_found] = bk_code_at(codes, width, at);
-            n_found += ++tallies[slot] == min_count;
+            uint32_t slot = bk_code_at(codes, width, at);
+            if (BK_UNLIKELY(++tallies[slot] == min_count)) found[n_found++] = slot;
         }
     } else {
 #pragma GCC unroll 4

@@ -77,8 +77,11 @@ BK_INLINE void index_part(uint32_t width, loading *load, uint64_t part) {
     for (uint64_t start = row_start(transactions, basket, part);
          basket < end && (basket % BASKETS_PER_POLL || bk_poll(load->source.context)); start += load->sizes[basket++]) {
         uint32_t size = load->sizes[basket];
-        for (uint32_t i = 0; i < size; i++)
-            runs[next[bk_code_at(codes, width, start + i)]++] = start << BK_RUN_LENGTH_BITS | (whole_rows ? size : i);
+        for (uint32_t i = 0; i < size; i++) {
+            uint64_t *run = runs + next[bk_code_at(codes, width, start + i)]++;
+            *run = start << BK_RUN_LENGTH_BITS | (whole_rows ? size : i);
+            __builtin_prefetch(run + 8, 1);
+        }
     }
 }
 

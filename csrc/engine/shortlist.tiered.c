@@ -102,7 +102,9 @@ bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_
     }
     memmove(columns + n_before + 1, columns + n_before, (n - n_before) * sizeof *columns);
     columns[n_before] = parent->columns[pivot];
-    *shortlisted = (bk_frame){.columns = columns, .n_columns = n + 1, .bitmaps = parent->bitmaps};
+    shortlisted->columns = columns;
+    shortlisted->n_columns = n + 1;
+    shortlisted->bitmaps = parent->bitmaps;
     *new_pivot = n_before;
     walker->work += n_rows * (4 + row_words);
     return true;
