@@ -161,7 +161,7 @@ static bool try_merging(bk_walker *walker, bk_frame *frame, uint64_t n_rows) {
     uint64_t candidates = bk_low_bits(frame->n_candidates);
     if (!bk_merge_masks(walker, candidates, bk_low_bits(frame->n_columns) - candidates, &rows)) return false;
 
-    double share = walker->kind == BK_FREQUENT ? TUNE(MSF, 0.6) : walker->kind == BK_CLOSED ? TUNE(MSC, 0.5) : TUNE(MSM, 0.1);
+    double share = walker->kind == BK_FREQUENT ? TUNE(MSF, 0.6) : walker->kind == BK_CLOSED ? TUNE(MSC, 1.0) : TUNE(MSM, 0.1);
     if (walker->strategy == BK_STRATEGY_AUTO && (double)rows.n_rows > share * (double)n_rows) {
         frame->bitmaps.merge_below = (walker->kind == BK_MAXIMAL ? frame->n_columns : frame->n_candidates) * TUNE(MB, 0.8);
         bk_arena_rewind(&walker->arena, mark);
@@ -189,7 +189,7 @@ static bool merging_may_pay(const bk_walker *walker, const bk_frame *frame) {
     if (frame->n_columns > 64) return false;
     if (walker->strategy != BK_STRATEGY_AUTO) return walker->strategy == BK_STRATEGY_MERGED;
     uint32_t n_distinguishing = walker->kind == BK_MAXIMAL ? frame->n_columns : frame->n_candidates;
-    return frame->count >= (walker->guarded ? TUNE(MRG, 400) : TUNE(MR, 1000)) && frame->n_candidates >= frame->n_leading + (walker->guarded ? TUNE(MKG, 6) : TUNE(MK, 3)) &&
+    return frame->count >= (walker->kind == BK_CLOSED ? 10 : walker->guarded ? TUNE(MRG, 400) : TUNE(MR, 1000)) && frame->n_candidates >= frame->n_leading + (walker->kind == BK_CLOSED ? 5 : walker->guarded ? TUNE(MKG, 6) : TUNE(MK, 3)) &&
            n_distinguishing < frame->bitmaps.merge_below;
 }
 

@@ -162,7 +162,7 @@ bool bk_prepare_masks(bk_walker *walker, bk_frame *frame) {
     if (frame->n_leading == frame->n_candidates) return true;
     if (!bk_order_candidates(walker, frame)) return false;
     if (walker->kind == BK_MAXIMAL) find_frequent_run(walker, frame);
-    if (walker->strategy == BK_STRATEGY_AUTO && frame->n_candidates < frame->n_leading + TUNE(RM, 2)) return true;
+    if (walker->strategy == BK_STRATEGY_AUTO && frame->n_candidates < frame->n_leading + TUNE(RM, 3)) return true;
     uint64_t candidates = bk_slot_mask(frame, 0, frame->n_candidates);
     uint64_t guards = bk_slot_mask(frame, frame->n_candidates, frame->n_columns);
     return bk_merge_masks(walker, candidates, guards, &frame->masks) && drop_unused_slots(walker, frame, candidates | guards);

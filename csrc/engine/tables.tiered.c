@@ -17,7 +17,7 @@ uint32_t bk_table_items(const bk_walker *walker, const bk_frame *frame, uint64_t
     if (walker->strategy == BK_STRATEGY_MERGED) most = frame->count % 9;
     else if (walker->strategy != BK_STRATEGY_AUTO && walker->strategy != BK_STRATEGY_TABLES) most = frame->count % 3;
     else if (walker->strategy == BK_STRATEGY_AUTO) {
-        uint32_t by_rows = bk_bit_length(n_rows) + (walker->kind == BK_CLOSED ? TUNE(TC, 1) : frame->layout == BK_MASKS ? TUNE(TM, 5) : TUNE(TB, 4));
+        uint32_t by_rows = bk_bit_length(n_rows) + (walker->kind == BK_CLOSED ? TUNE(TC, 2) : frame->layout == BK_MASKS ? TUNE(TM, 5) : TUNE(TB, 4));
         most = BK_MIN(most, BK_MAX(by_rows, (uint32_t)TUNE(TMIN, 8)));
     }
     most = BK_MIN(most, 2 * (walker->emitter->max_size - frame->n_base));
