@@ -319,6 +319,15 @@ def test_parquet_and_json(read):
     assert list(read('{"goods": [2, 1]}\n{"goods": []}', "a.ndjson")) == [(1, 2), ()]
 
 
+def test_reading_files_does_not_import_pandas(tmp_path):
+    pd.DataFrame({"k": [1, 1], "i": ["a", None], "q": [1.5, None]}).to_parquet(tmp_path / "a.parquet")
+    code = (
+        "import sys, basketry; basketry.read('a.parquet', basket='k', item='i', quantity='q');"
+        "assert 'pandas' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
 def test_a_large_file_on_disk(read):
     t = read("Order,Item\n" + "1234567890,the usual\n" * 250_000 + "\n2,thé", **LONG)
     assert (list(t), t.dropped) == ([("the usual",), ("thé",)], {"blank lines": 1})

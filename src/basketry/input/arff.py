@@ -17,7 +17,7 @@ from basketry.input.table import CellTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^\s,{{}}%]*+|['"].*""")
-_NEEDS_TOKENS = re.compile(r"""['"%{ \t]""")
+_NEED_TOKENS = "'\"%{ \t"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
 
@@ -80,7 +80,7 @@ class _Parser:
     def rows(self) -> Iterator[list[str]]:
         for number, text in self.lines:
             self.line = number
-            if _NEEDS_TOKENS.search(text):
+            if any(map(text.__contains__, _NEED_TOKENS)):
                 cells = [token for token in _tokens(text) if token != ","]
             else:
                 cells = text.rstrip(",").split(",") if text.strip(",") else []

@@ -24,19 +24,33 @@ def _joined(parts: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
     return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty(0, dtype)])
 
 
+def _bits(buffer: Any, cells: Any) -> NDArray[np.bool_]:
+    first, skipped = divmod(cells.offset, 8)
+    packed = np.frombuffer(buffer, np.uint8)[first:]
+    return np.unpackbits(packed, count=skipped + len(cells), bitorder="little")[skipped:].view(bool)
+
+
+def _numbers(cells: Any, null: Any = np.nan) -> NDArray[Any]:
+    """From an array of numbers or booleans. Arrow's own `to_numpy` imports pandas, which takes 0.3 s."""
+    validity, data = cells.buffers()
+    if pa.types.is_boolean(cells.type):
+        return _bits(data or b"", cells)
+    kind = "f" if pa.types.is_floating(cells.type) else "i" if pa.types.is_signed_integer(cells.type) else "u"
+    width = cells.type.bit_width // 8
+    if not len(cells):
+        return np.empty(0, f"{kind}{width}")
+    numbers = np.frombuffer(data, f"{kind}{width}", len(cells), cells.offset * width)
+    return np.where(_bits(validity, cells), numbers, null) if cells.null_count else numbers
+
+
 def _positions(indices: Any) -> NDArray[np.int32]:
-    positions = indices.to_numpy(zero_copy_only=False)
-    return (np.nan_to_num(positions, nan=-1) if indices.null_count else positions).astype(
-        np.int32, copy=False
-    )
+    return _numbers(indices, np.int32(-1)).astype(np.int32, copy=False)
 
 
 def _merged(dictionaries: list[Any]) -> Column:
     cells = pa.chunked_array(dictionaries)
     if pa.types.is_floating(cells.type) or (pa.types.is_integer(cells.type) and not cells.null_count):
-        return Column.from_array(
-            np.concatenate([part.to_numpy(zero_copy_only=False) for part in dictionaries])
-        )
+        return Column.from_array(np.concatenate([_numbers(part) for part in dictionaries]))
     if pa.types.is_timestamp(cells.type) and cells.type.unit == "ns":
         try:
             cells = cells.cast(pa.timestamp("us", cells.type.tz))
@@ -53,9 +67,7 @@ def arrow_column(cells: Any) -> Column:
         return Column.from_objects(cells.to_pylist())
     is_plain = pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)
     if pa.types.is_floating(cells.type) or (is_plain and not cells.null_count):
-        return Column.from_array(
-            _joined([chunk.to_numpy(zero_copy_only=False) for chunk in cells.chunks], np.int64)
-        )
+        return Column.from_array(_joined([_numbers(chunk) for chunk in cells.chunks], np.int64))
     if not pa.types.is_dictionary(cells.type):
         chunks = [chunk for piece in _pieces(cells) for chunk in piece.dictionary_encode().chunks]
     else:
@@ -92,7 +104,7 @@ def arrow_lists(cells: Any) -> Rows:
     items = pa.chunked_array([chunk.flatten() for chunk in cells.chunks], cells.type.value_type)
     dropped = {"missing baskets": cells.null_count}
     if pa.types.is_integer(items.type) and not items.null_count:
-        values, codes = code_integers(*(chunk.to_numpy() for chunk in items.chunks))
+        values, codes = code_integers(*(_numbers(chunk) for chunk in items.chunks))
         rows = Rows(offsets, codes, values, dropped)
     else:
         column = arrow_column(items)

@@ -156,8 +156,9 @@ class ObjectTable(Table):
             return table
         if not all(isinstance(record, COLLECTIONS) for record in records) or len(set(map(len, records))) > 1:
             raise InputError("The rows of a table must all be mappings, or all be sequences of one length.")
-        fields = getattr(records[0], "_fields", range(len(records[0])))
-        return cls(dict(zip(fields, zip(*records, strict=True), strict=True)))
+        table = cls(dict(enumerate(zip(*records, strict=True))))
+        table.names = getattr(records[0], "_fields", range(len(records[0])))
+        return table
 
     def load(self, index: int) -> Column:
         cells = self.cells[index]
