@@ -20,75 +20,88 @@ typedef struct expansion {
     bk_rules *out;
 } expansion;
 
-/* Where the next rule goes. Offsets count codes. */
+/* Where the next rule goes, and where a copy may not reach: past the itemsets, or into the next chunk's antecedents,
+ * which another worker may be writing. */
 typedef struct cursor {
-    uint64_t rule, antecedent, consequent;
-    uint64_t antecedents_end; /* of this chunk: beyond it another worker may be writing */
+    uint64_t rule, consequent;
+    char *antecedent;
+    const char *antecedents_end, *itemsets_end;
 } cursor;
 
-/* Fixed-size copies need no call, and for most rows no branch. They may run up to a stride too far. */
-BK_INLINE void copy_in_strides(char *to, const char *from, size_t bytes) {
-    memcpy(to, from, STRIDE);
-    for (size_t done = STRIDE; BK_UNLIKELY(done < bytes); done += STRIDE) memcpy(to + done, from + done, STRIDE);
+/* Fixed-size copies need no call, and mostly no branch. Unless `exact`, they may run a stride too far. */
+BK_INLINE char *copy(bool exact, char *to, const char *from, size_t bytes) {
+    memcpy(to, from, exact ? bytes : STRIDE);
+    for (size_t done = STRIDE; !exact && done < bytes; done += STRIDE) memcpy(to + done, from + done, STRIDE);
+    return to + bytes;
 }
 
+/* Two passes, each with few enough columns to keep its pointers in registers. */
 BK_INLINE const uint32_t *expand_run(uint32_t width, const expansion *job, const uint32_t *record, cursor *at) {
-    const int64_t *offsets = job->itemsets->items.offsets + record[0], *counts = job->itemsets->counts + record[0];
-    const char *codes = job->itemsets->items.codes;
-    const uint32_t *item_counts = job->item_counts, *pair = record + BK_HEAD_WORDS, *end = pair + 2 * record[2];
-    const bk_rules out = *job->out;
-    cursor next = *at;
-    for (; pair < end; pair += 2, next.rule++) {
-        size_t row = bk_place_row(pair[0]), position = bk_place_position(pair[0]);
+    const bk_rules *out = job->out;
+    const uint32_t *pairs = record + BK_HEAD_WORDS, *item_counts = job->item_counts;
+    const int64_t *offsets = job->itemsets->items.offsets + record[0], *row_counts = job->itemsets->counts + record[0];
+    const char *codes = job->itemsets->items.codes, *start = out->antecedents.codes, *end = at->antecedents_end;
+    char *to = at->antecedent, *consequents = (char *)out->consequents.codes + at->consequent * width;
+    int64_t *ends = out->antecedents.offsets + at->rule + 1;
+    size_t n_rules = record[2];
+    for (size_t i = 0; i < n_rules; i++) {
+        size_t row = bk_place_row(pairs[2 * i]), before = bk_place_position(pairs[2 * i]) * width;
+        size_t bytes = (size_t)(offsets[row + 1] - offsets[row] - 1) * width;
         const char *from = codes + offsets[row] * width;
-        char *to = (char *)out.antecedents.codes + next.antecedent * width;
-        size_t size = (size_t)(offsets[row + 1] - offsets[row]) - 1;
-        size_t before = position * width, after = (size - position) * width;
-        uint32_t item = bk_code_at(from, width, position);
-        next.antecedent += size;
-        if (BK_UNLIKELY(next.antecedent + STRIDE > next.antecedents_end)) {
-            memcpy(to, from, before);
-            memcpy(to + before, from + before + width, after);
+        memcpy(consequents + i * width, from + before, width);
+        if (BK_UNLIKELY(bytes > STRIDE * width || end - to < 2 * STRIDE * width)) {
+            copy(true, copy(true, to, from, before), from + before + width, bytes - before);
         } else {
-            copy_in_strides(to, from, before);
-            copy_in_strides(to + before, from + before + width, after);
+            memcpy(to, from, STRIDE * width);
+            memcpy(to + before, from + before + width, STRIDE * width);
         }
-        bk_set_code(out.consequents.codes, width, next.consequent++, item);
-        out.antecedents.offsets[next.rule + 1] = (int64_t)next.antecedent;
-        out.consequents.offsets[next.rule + 1] = (int64_t)next.consequent;
-        out.counts[next.rule] = counts[row];
-        out.antecedent_counts[next.rule] = pair[1];
-        out.consequent_counts[next.rule] = item_counts[item];
+        to += bytes;
+        ends[i] = (int64_t)((size_t)(to - start) / width);
     }
-    *at = next;
-    return end;
+    int64_t *counts = out->counts + at->rule, first_code = (int64_t)at->consequent;
+    uint32_t *left = out->antecedent_counts + at->rule, *right = out->consequent_counts + at->rule;
+    ends = out->consequents.offsets + at->rule + 1;
+    for (size_t i = 0; i < n_rules; i++) {
+        counts[i] = row_counts[bk_place_row(pairs[2 * i])];
+        left[i] = pairs[2 * i + 1];
+        right[i] = item_counts[bk_code_at(consequents, width, i)];
+        ends[i] = first_code + (int64_t)i + 1;
+    }
+    at->antecedent = to;
+    at->rule += n_rules;
+    at->consequent += n_rules;
+    return pairs + 2 * n_rules;
+}
+
+BK_INLINE void deal_codes(uint32_t width, bool exact, const char *from, size_t size, const uint32_t *mask,
+                          void *consequents, cursor *at) {
+    size_t done = 0;
+    for (size_t first = 0; first < size; first += 32) {
+        for (uint32_t bits = *mask++; bits; bits &= bits - 1) {
+            size_t position = first + (size_t)__builtin_ctz(bits);
+            at->antecedent = copy(exact, at->antecedent, from + done * width, (position - done) * width);
+            bk_set_code(consequents, width, at->consequent++, bk_code_at(from, width, position));
+            done = position + 1;
+        }
+    }
+    at->antecedent = copy(exact, at->antecedent, from + done * width, (size - done) * width);
 }
 
 BK_INLINE const uint32_t *expand_rule(uint32_t width, const bk_itemsets *itemsets, const bk_rules *out,
                                       const uint32_t *record, cursor *at) {
     uint32_t size = bk_row_size(&itemsets->items, record[0]);
     const char *from = (const char *)itemsets->items.codes + itemsets->items.offsets[record[0]] * width;
-    char *left = (char *)out->antecedents.codes + at->antecedent * width;
-    char *right = (char *)out->consequents.codes + at->consequent * width;
-    const uint32_t *mask = record + BK_HEAD_WORDS;
-    for (uint32_t first = 0; first < size; first += 32) {
-        uint32_t bits = *mask++;
-        for (uint32_t i = first; i < BK_MIN(size, first + 32); i++, bits >>= 1) {
-            size_t step = (bits & 1) * width;
-            uintptr_t to = (uintptr_t)left ^ (((uintptr_t)left ^ (uintptr_t)right) & -(uintptr_t)(bits & 1));
-            memcpy((char *)to, from + (size_t)i * width, width);
-            right += step;
-            left += width - step;
-        }
-    }
-    at->antecedent = (uint64_t)(left - (char *)out->antecedents.codes) / width;
-    at->consequent = (uint64_t)(right - (char *)out->consequents.codes) / width;
+    ptrdiff_t reach = (ptrdiff_t)size * width + STRIDE;
+    if (BK_UNLIKELY(at->antecedents_end - at->antecedent < reach || at->itemsets_end - from < reach))
+        deal_codes(width, true, from, size, record + BK_HEAD_WORDS, out->consequents.codes, at);
+    else
+        deal_codes(width, false, from, size, record + BK_HEAD_WORDS, out->consequents.codes, at);
     out->counts[at->rule] = itemsets->counts[record[0]];
     out->antecedent_counts[at->rule] = record[1];
     out->consequent_counts[at->rule++] = record[2];
-    out->antecedents.offsets[at->rule] = (int64_t)at->antecedent;
+    out->antecedents.offsets[at->rule] = (int64_t)((size_t)(at->antecedent - (char *)out->antecedents.codes) / width);
     out->consequents.offsets[at->rule] = (int64_t)at->consequent;
-    return mask;
+    return record + BK_HEAD_WORDS + bk_mask_words(size);
 }
 
 BK_INLINE void expand_chunk(uint32_t width, const expansion *job, size_t index) {
@@ -96,8 +109,9 @@ BK_INLINE void expand_chunk(uint32_t width, const expansion *job, size_t index) 
     const bk_itemsets itemsets = *job->itemsets;
     const bk_rules out = *job->out;
     cursor at = {.rule = chunk->first_row, .consequent = job->first_consequent_codes[index]};
-    at.antecedent = chunk->first_code - at.consequent;
-    at.antecedents_end = at.antecedent + chunk->n_codes - chunk->words[0];
+    at.antecedent = (char *)out.antecedents.codes + (chunk->first_code - at.consequent) * width;
+    at.antecedents_end = at.antecedent + (chunk->n_codes - chunk->words[0]) * width;
+    at.itemsets_end = (const char *)itemsets.items.codes + itemsets.items.offsets[itemsets.items.n_rows] * width;
     for (const uint32_t *record = chunk->words + 1, *end = chunk->words + chunk->n_words; record < end;)
         record = record[1] ? expand_rule(width, &itemsets, &out, record, &at) : expand_run(width, job, record, &at);
 }

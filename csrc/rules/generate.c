@@ -186,16 +186,14 @@ static void record_splittable(bk_context *context, const bk_lists *rows) {
     bk_record(context, "n_itemsets", BK_STAT_TOTAL, (double)n_splittable);
 }
 
-bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, bk_coverage coverage, const bk_origin *origin,
-                       const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
-    generation job = {.context = context, .itemsets = itemsets, .query = query};
+bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, bk_coverage coverage,
+                       const bk_origin *origin, const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
+    generation job = {.context = context, .itemsets = itemsets, .query = query, .longest = longest};
     job.source = (bk_subset_source){.n_baskets = origin->n_baskets,
                                     .item_counts = origin->item_counts,
                                     .all_closed = coverage == BK_COVERS_CLOSED_SUBSETS};
     bk_phase(context, "index", 0);
-    if (!bk_check_row_count(context, itemsets->items.n_rows) ||
-        !bk_lists_check_offsets(context, &itemsets->items, &job.longest))
-        return false;
+    if (!bk_check_row_count(context, itemsets->items.n_rows)) return false;
     plan_tasks(&job, coverage == BK_COVERS_SUBSETS);
     if (!(job.generators = BK_NEW(context, generator, job.n_workers))) return false;
     bool recorded = coverage == BK_COVERS_SUBSETS ? record_from_complete(&job, origin->n_items)

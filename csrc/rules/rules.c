@@ -35,12 +35,13 @@ static bk_coverage coverage_of(const bk_query *query) {
 static bool mine_rules(bk_context *context, const bk_transactions *transactions, bk_query query,
                        const bk_rule_query *rule_query, bk_rules *out) {
     if (query.min_size <= 2) query.min_size = 1;
+    uint32_t longest = query.max_size ? BK_MIN(query.max_size, transactions->longest) : transactions->longest;
     bk_itemsets itemsets = {0};
     bk_origin origin = {transactions->n_baskets, transactions->n_items, transactions->item_counts, transactions};
     return bk_check_query(context, transactions, &query) && bk_check_rule_query(context, rule_query) &&
            bk_narrow_query(context, transactions, rule_query, &query) &&
            bk_search(context, transactions, &query, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
-           bk_generate_rules(context, &itemsets, coverage_of(&query), &origin, rule_query, out, NULL);
+           bk_generate_rules(context, &itemsets, longest, coverage_of(&query), &origin, rule_query, out, NULL);
 }
 
 bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
@@ -51,14 +52,13 @@ bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions
     return bk_job_deliver_rules(context, out);
 }
 
-static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin) {
+static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin, uint32_t *longest) {
     const bk_transactions *transactions = origin->transactions;
     if (origin->n_baskets > BK_MAX_BASKETS ||
         (transactions && (transactions->n_baskets != origin->n_baskets || transactions->n_items != origin->n_items)))
         return bk_fail(context, BK_INVALID, "the numbers of baskets and items do not match the transactions");
-    uint32_t longest;
     uint64_t n_items;
-    if (!bk_check_itemsets(context, &itemsets->items, &longest, &n_items)) return false;
+    if (!bk_check_itemsets(context, &itemsets->items, longest, &n_items)) return false;
     if (n_items > origin->n_items) return bk_fail(context, BK_INVALID, "an itemset has an item out of range");
     for (uint64_t row = 0; row < itemsets->items.n_rows; row++)
         if (itemsets->counts[row] < 1 || itemsets->counts[row] > origin->n_baskets)
@@ -73,8 +73,9 @@ bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, co
     if (lacked_count) *lacked_count = false;
     bk_origin known = *origin;
     if (known.transactions) known.item_counts = known.transactions->item_counts;
+    uint32_t longest;
     bk_job_begin(context);
-    if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known))
-        bk_generate_rules(context, itemsets, BK_COVERS_NOTHING, &known, rule_query, out, lacked_count);
+    if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known, &longest))
+        bk_generate_rules(context, itemsets, longest, BK_COVERS_NOTHING, &known, rule_query, out, lacked_count);
     return bk_job_deliver_rules(context, out);
 }
