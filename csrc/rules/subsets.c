@@ -30,7 +30,7 @@ void bk_subsets_free(bk_subsets *subsets) {
 static bool remember(bk_subsets *subsets, const bk_subset *subset, uint32_t count, bool exact) {
     uint32_t size = bk_subset_size(subset);
     if (size > LONGEST_REMEMBERED) return true;
-    if (subsets->n_remembered_items + size > subsets->capacity * ITEMS_PER_ENTRY) {
+    if (subsets->n_remembered_items + size >= subsets->capacity * ITEMS_PER_ENTRY) {
         uint32_t capacity = BK_MIN(BK_MAX(4 * subsets->capacity, FIRST_CAPACITY), LAST_CAPACITY);
         if (capacity != subsets->capacity) {
             bk_subsets_free(subsets);

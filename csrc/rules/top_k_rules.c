@@ -4,6 +4,7 @@
 #include "data/lists.h"
 #include "engine/top_k.h"
 #include "engine/top_k_choices.h"
+#include "rules/generate.h"
 #include "rules/sides.h"
 #include "rules/splitter.h"
 #include "rules/thresholds.h"
@@ -166,17 +167,6 @@ static bool find_rules(bk_top_search *search, const bk_rule_query *rule_query) {
     search->query.min_size = BK_MAX(search->query.min_size, 2);
     if (!search->top.among && !bk_focus_on_rules(search, rule_query)) return false;
     return equip_workers(&judge) && bk_top_run(search);
-}
-
-static bk_status bk_job_deliver_rules(bk_context *context, bk_rules *rules) {
-    bk_lists_keep(&rules->antecedents);
-    bk_lists_keep(&rules->consequents);
-    bk_keep(rules->counts);
-    bk_keep(rules->antecedent_counts);
-    bk_keep(rules->consequent_counts);
-    bk_status status = bk_job_end(context);
-    if (status != BK_OK) *rules = (bk_rules){0};
-    return status;
 }
 
 bk_status bk_top_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
