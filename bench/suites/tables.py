@@ -39,7 +39,7 @@ def warm_up(operation: Callable[[Any], Any]) -> None:
 
 
 def cases() -> Iterator[Case]:
-    for name, min_count in (("supermarket", 100), ("connect", 63000)):
+    for name, min_count in (("supermarket", 100), ("connect", 62000)):
         for label, operation in OPERATIONS.items():
             ours = Contender(
                 "basketry", operation, partial(million_rules, name, min_count), partial(warm_up, operation)

@@ -19,13 +19,14 @@ from basketry.ragged import Column, Nested, Ragged, frozen, offsets_of
 if TYPE_CHECKING:
     from basketry.results.origin import Origin
 
+_NUMBER_TYPES = {np.dtype(code): pa.from_numpy_dtype(np.dtype(code)) for code in "bBhHiIqQfd"}
 _DICTIONARIES: WeakKeyDictionary[Origin, pa.Array] = WeakKeyDictionary()
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
-    if values.dtype.kind not in "iuf":
+    kind = _NUMBER_TYPES.get(values.dtype)
+    if kind is None:
         return pa.array(values, from_pandas=True)
-    kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(frozen(values))], 0)
 
 
@@ -60,11 +61,10 @@ def from_labels(labels: Sequence[Any]) -> pa.Array:
 def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
     """Every label, by code."""
     origin = origin.exported(labels)
+    if origin.catalogue.integers is not None:
+        return from_numpy(origin.catalogue.integers)
     if origin not in _DICTIONARIES:
-        integers = origin.catalogue.integers
-        _DICTIONARIES[origin] = (
-            from_labels(origin.catalogue.labels) if integers is None else from_numpy(integers)
-        )
+        _DICTIONARIES[origin] = from_labels(origin.catalogue.labels)
     return _DICTIONARIES[origin]
 
 
@@ -83,7 +83,7 @@ def _array(column: Column, dictionary: pa.Array, plain: bool) -> pa.Array:
     codes = column.codes
     if plain:
         return _lists(column.offsets, dictionary.take(from_numpy(codes)))
-    kind = pa.dictionary(pa.from_numpy_dtype(codes.dtype), dictionary.type)
+    kind = pa.dictionary(_NUMBER_TYPES[codes.dtype], dictionary.type)
     members = pa.DictionaryArray.from_buffers(kind, len(codes), [None, pa.py_buffer(codes)], dictionary, 0)
     return _lists(column.offsets, members)
 
