@@ -1,4 +1,6 @@
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -218,3 +220,15 @@ def test_rules_from_a_table_hint_at_antecedent():
     assert hint not in tables.rules(catalogue).filter(antecedent=["a", "b"]).to_text()
     assert hint not in tables.rules(catalogue, parameters={"antecedent": [0]}).to_text()
     assert hint not in tables.rules().to_text()
+
+
+def test_rows_of_objects_can_still_be_collected():
+    class Label:
+        pass
+
+    labels = [Label() for _ in range(4)]
+    labels[0].row = next(iter(tables.itemsets(labels))).items
+    alive = weakref.ref(labels[0])
+    del labels
+    gc.collect()
+    assert alive() is None

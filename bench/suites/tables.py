@@ -16,6 +16,8 @@ OPERATIONS: dict[str, Callable[[Any], Any]] = {
     ),
     "with_columns": lambda rules: rules.with_columns(own=rules.count * 2.0),
     "sort": lambda rules: rules.sort("lift"),
+    "non_redundant": lambda rules: rules.non_redundant(),
+    "best_per_itemset": lambda rules: rules.best_per_itemset(),
     "mutual_information": lambda rules: rules["mutual_information"],
     "fishers_p": lambda rules: rules["fishers_p"],
     "significant": lambda rules: rules.significant(),
