@@ -7,5 +7,15 @@ real result yields, so `set(bk.mine_rules(...)) == set(reference.mine_rules(...)
 
 from basketry.reference.itemsets import Itemset, count_itemsets, iter_itemsets, mine_itemsets
 from basketry.reference.rules import Rule, mine_rules
+from basketry.reference.sequences import SequentialPattern, mine_sequences
 
-__all__ = ["Itemset", "Rule", "count_itemsets", "iter_itemsets", "mine_itemsets", "mine_rules"]
+__all__ = [
+    "Itemset",
+    "Rule",
+    "SequentialPattern",
+    "count_itemsets",
+    "iter_itemsets",
+    "mine_itemsets",
+    "mine_rules",
+    "mine_sequences",
+]
