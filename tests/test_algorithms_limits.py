@@ -53,7 +53,7 @@ def test_one_long_basket(name):
         if name == "gcd":
             assert [row.items for row in bk.mine_itemsets(LONG, kind=kind, **options)] == [tuple(LONG[0])]
         else:
-            with pytest.raises(bk.ResultTooLarge, match="default algorithm"):
+            with pytest.raises(bk.ResultTooLarge, match="algorithm='auto'"):
                 bk.mine_itemsets(LONG, kind=kind, **options)
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from basketry._native import classic, core
 from basketry.algorithms import figures
 from basketry.algorithms.tracing import Trace
-from basketry.errors import ResultTooLarge
 
 if TYPE_CHECKING:
     from basketry._native.engine import ItemsetArrays
@@ -88,16 +87,7 @@ class Search:
         trace = Trace(self.catalogue, self.memory_limit)
         job = self._job(context, baskets, query, trace)
         before = context.stats()
-        try:
-            answer = ask(job)
-        except ResultTooLarge as error:
-            if trace.overflowed:
-                raise
-            raise ResultTooLarge(
-                f"{str(error).partition('. Raise ')[0]}. {self.method.name!r} works through every frequent "
-                "itemset, whatever the kind. Raise min_support or min_count, set max_size, raise memory_limit, "
-                "or use the default algorithm."
-            ) from None
+        answer = ask(job)
         recorded = figures.recorded_since(before, context.stats())
         self._own_names |= recorded.keys()
         self.latest = figures.arranged(recorded)

@@ -24,7 +24,6 @@ _ALWAYS_FITS = 1 << 20
 
 class Trace:
     def __init__(self, catalogue: Catalogue, memory_limit: int | None) -> None:
-        self.overflowed = False
         self._catalogue = catalogue
         self._memory_limit = memory_limit
         self._bytes = 0
@@ -107,8 +106,7 @@ class Trace:
                 return
             self._memory_limit = core.default_memory_limit()
         if self._bytes > self._memory_limit:
-            self.overflowed = True
             raise ResultTooLarge(
-                f"The method's tables need over {self._memory_limit / 1e6:.4g} MB of memory. "
-                "Turn off trace and audit, or use less data."
+                f"The tables that trace or audit keep need over {self._memory_limit / 1e6:.4g} MB of memory. "
+                "Use less data or raise memory_limit."
             )
