@@ -26,6 +26,7 @@ hashes = st.sampled_from([None, "mixed", "product", "sum", "digits"])
 traced = st.booleans()
 tuned_methods = st.one_of(
     st.builds(algorithms.Rehash, st.sampled_from([None, 1, 50]), trace=traced),
+    st.builds(algorithms.Apriori, infer=st.just(False)),
     st.builds(algorithms.DHP, few_buckets, trace=traced),
     st.builds(algorithms.PCY, few_buckets, hashes, trace=traced),
     st.builds(algorithms.Multistage, st.lists(few_buckets, min_size=1, max_size=3), hashes, trace=traced),
@@ -124,6 +125,15 @@ def test_regression_finds_a_downward_closed_subset_with_true_counts(case, z, dat
         for constraint in ({"containing": [item]}, {"excluding": [item]}):
             constrained = bk.mine_itemsets(baskets, algorithm=method, **threshold, **constraint)
             assert set(constrained) == set(result.filter(**constraint))
+
+
+@given(with_options(thresholds), st.sampled_from([algorithms.Apriori, algorithms.AprioriTrim, algorithms.PCY]))
+def test_inference_changes_neither_rows_nor_candidates(case, method):
+    baskets, threshold = case
+    plain, quick = (bk.mine_itemsets(baskets, algorithm=method(infer=on), **threshold) for on in (False, True))
+    assert list(quick) == list(plain)
+    assert all(quick.stats.get(key) == plain.stats.get(key) for key in ("candidates", "pruned", "filtered"))
+    assert not any(plain.stats.get("inferred", ()))
 
 
 @given(any_baskets, st.integers(1, 4))

@@ -3,7 +3,7 @@
 Frequent itemsets from Python lists to an Arrow table, on all threads. `apriori` is held against PyFIM's Apriori,
 and both trees against its FP-growth with simple nodes. In a `claim` group the ratio is the time of the method
 said to be slower over that of the method said to be faster, so a claim holds where the ratio is above 1. Claims
-run on one thread from prepared `Transactions`, and have no target.
+run on one thread from prepared `Transactions`, without count inference, and have no target.
 """
 
 from collections.abc import Iterator
@@ -39,9 +39,12 @@ def prepared(data: str) -> Any:
     return bk.Transactions(fimi(data))
 
 
-def method_alone(algorithm: str, data: str, min_count: int) -> Contender:
+def method_alone(name: str, data: str, min_count: int) -> Contender:
+    from basketry.algorithms import Apriori, AprioriTrim
+
+    as_published = {method.name: method(infer=False) for method in (Apriori, AprioriTrim)}
     job = miners.Job("frequent", min_count, partial(prepared, data))
-    return miners.ours(job, algorithm, {"algorithm": algorithm, "threads": 1})
+    return miners.ours(job, name, {"algorithm": as_published.get(name, name), "threads": 1})
 
 
 def cases() -> Iterator[Case]:

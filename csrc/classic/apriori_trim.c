@@ -9,17 +9,23 @@ static const double REBUILD_BELOW = 0.5;
 
 /* The items of a level are the last items of its nodes and of their ancestors. */
 static bool mark_live_items(const bk_levels *levels, uint8_t *live) {
-    uint32_t size = levels->size - 1;
-    bk_worker *worker = levels->run->workers;
-    uint32_t *held = worker->items;
-    memset(held, 0xff, size * sizeof *held);
-    for (uint32_t node = 0; node < levels->levels[size].n; node++) {
-        for (uint32_t depth = size, at = node; depth && held[depth - 1] != at; at = levels->levels[depth--].parents[at]) {
-            held[depth - 1] = at;
-            live[levels->levels[depth].ranks[at]] = 1;
+    const bk_level *level = &levels->levels[levels->size - 1];
+    uint32_t n = level->n, *nodes = BK_NEW(levels->run->context, uint32_t, n);
+    if (!nodes) return false;
+    for (uint32_t node = 0; node < n; node++) nodes[node] = node;
+    for (; level > levels->levels; level--) {
+        const uint32_t *ranks = level->ranks, *parents = level->parents;
+        uint32_t n_parents = 0;
+        for (uint32_t i = 0, previous = BK_NONE; i < n; i++) {
+            uint32_t node = nodes[i], parent = nodes[n_parents] = parents[node];
+            live[ranks[node]] = 1;
+            n_parents += parent != previous;
+            previous = parent;
         }
-        if (!bk_tick(worker, 2)) return false;
+        if (!bk_tick(levels->run->workers, n)) return false;
+        n = n_parents;
     }
+    bk_free(levels->run->context, nodes);
     return true;
 }
 
@@ -113,5 +119,5 @@ static bool begin(bk_levels *levels) { return bk_trim_and_begin(levels, levels->
 bool bk_apriori_trim(bk_run *run) {
     bk_hooks hooks = {.begin = begin, .count = bk_bitsets_count, .find_pairs = bk_bitsets_find_pairs};
     bk_trimmer trimmer = {0};
-    return bk_run_levels(&(bk_levels){.run = run, .hooks = hooks, .method = &trimmer});
+    return bk_run_levels(&(bk_levels){.run = run, .hooks = hooks, .method = &trimmer, .infers = run->method->infer});
 }

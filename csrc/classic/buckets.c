@@ -134,5 +134,6 @@ static bool begin(bk_levels *levels) {
 
 bool bk_apriori_after_hashing(bk_run *run, const bk_buckets *tables, uint32_t n_tables) {
     pass closed = {.run = run, .closed = tables, .n_closed = n_tables};
-    return bk_run_levels(&(bk_levels){.run = run, .hooks = {.begin = begin, .count = bk_bitsets_count}, .method = &closed});
+    bk_hooks hooks = {.begin = begin, .count = bk_bitsets_count};
+    return bk_run_levels(&(bk_levels){.run = run, .hooks = hooks, .method = &closed, .infers = run->method->infer});
 }

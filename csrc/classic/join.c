@@ -4,11 +4,11 @@
 
 #include "classic/levels.h"
 
-/* A stored candidate is its rank, its count and its subsets, of which the last is its parent. */
-enum { RECORD_HEAD = 2, PARENTS_PER_TASK = 16 };
+/* A stored candidate is its rank, its count, and its twin or else 0 and its subsets. The last subset is its parent. */
+enum { RECORD_HEAD = 3, PARENTS_PER_TASK = 16 };
 
 typedef struct figures {
-    uint64_t same_column, pruned, filtered, counted;
+    uint64_t same_column, pruned, filtered, counted, inferred;
 } figures;
 
 typedef struct lane {
@@ -19,7 +19,9 @@ typedef struct lane {
 
 typedef struct part {
     uint32_t worker;
-    uint64_t first_word, first_node, n_nodes;
+    uint64_t first_word;
+    uint64_t n_nodes, n_rows;         /* rows of `subsets` */
+    uint64_t first_node, first_row;
 } part;
 
 struct bk_joiner {
@@ -65,6 +67,7 @@ static void record_figures(bk_context *context, figures total) {
     bk_record(context, "pruned", BK_STAT_SERIES, (double)total.pruned);
     bk_record(context, "filtered", BK_STAT_SERIES, (double)total.filtered);
     bk_record(context, "same_column", BK_STAT_SERIES, (double)total.same_column);
+    bk_record(context, "inferred", BK_STAT_SERIES, (double)total.inferred);
 }
 
 bk_joiner *bk_joiner_create(bk_levels *levels) {
@@ -95,7 +98,8 @@ static void pick_other_columns(const bk_joiner *joiner, bk_batch *batch) {
 static uint64_t pick_with_frequent_subsets(const bk_levels *levels, bk_batch *batch, uint32_t *node_of_rank) {
     const bk_level *level = &levels->levels[batch->size - 1];
     const uint32_t *first_child = level[-1].first_child, *ranks = level->ranks, *sibling_ranks = batch->sibling_ranks;
-    const uint32_t *subsets = level->subsets + (size_t)bk_batch_parent(batch) * (batch->size - 1);
+    size_t row = level->twins ? level->twins[bk_batch_parent(batch)] : bk_batch_parent(batch);
+    const uint32_t *subsets = level->subsets + row * (batch->size - 1);
     uint32_t *picks = batch->picks, n = batch->n_siblings;
     uint64_t work = n;
     for (uint32_t pick = 0; pick < n; pick++) picks[pick] = pick;
@@ -166,7 +170,8 @@ static void judge_batch(bk_joiner *joiner, bk_worker *worker, bk_batch *batch, u
     }
 }
 
-static uint32_t store_batch(const bk_levels *levels, lane *out, const bk_batch *batch) {
+static uint32_t store_batch(const bk_levels *levels, lane *out, part *done, const bk_batch *batch) {
+    const uint32_t *counts_above = levels->levels[batch->size - 1].counts;
     uint32_t size = batch->size, n_stored = 0;
     uint64_t most_words = out->n_words + (uint64_t)batch->n * (RECORD_HEAD + size);
     uint32_t *records = bk_grow(levels->run->context, out->records, most_words, sizeof *records);
@@ -175,15 +180,23 @@ static uint32_t store_batch(const bk_levels *levels, lane *out, const bk_batch *
     uint32_t *record = records + out->n_words;
     for (uint32_t i = 0; i < batch->n; i++) {
         if (batch->counts[i] < levels->keep_from) continue;
-        *record++ = batch->sibling_ranks[batch->picks[i]];
-        *record++ = batch->counts[i];
-        for (uint32_t place = 0; place + 1 < size; place++) *record++ = bk_batch_subset(batch, batch->picks[i], place);
-        *record++ = bk_batch_parent(batch);
+        uint32_t *subsets = record + RECORD_HEAD, twin = 0;
+        for (uint32_t place = 0; place + 1 < size; place++) subsets[place] = bk_batch_subset(batch, batch->picks[i], place);
+        subsets[size - 1] = bk_batch_parent(batch);
+        for (uint32_t place = 0; levels->infers && place < size; place++)
+            if (counts_above[subsets[place]] == batch->counts[i]) twin = BK_HAS_TWIN | subsets[place];
+        record[0] = batch->sibling_ranks[batch->picks[i]];
+        record[1] = batch->counts[i];
+        record[2] = twin;
+        record += RECORD_HEAD + (twin ? 0 : size);
+        done->n_rows += !twin;
         n_stored++;
     }
     out->n_words = (uint64_t)(record - records);
     return n_stored;
 }
+
+static bool has_twin(const bk_level *level, uint32_t node) { return level->twins && level->twins[node] & BK_HAS_TWIN; }
 
 /* Leaves each parent's number of children in `first_child`. */
 static void join_part(void *state, uint64_t task, bk_worker *worker) {
@@ -192,8 +205,7 @@ static void join_part(void *state, uint64_t task, bk_worker *worker) {
     uint32_t size = levels->size, n_ranks = levels->run->ranking.n_ranks;
     bk_level *above = &levels->levels[size - 1];
     lane *out = &joiner->lanes[worker->index];
-    part *done = &joiner->parts[task];
-    *done = (part){.worker = worker->index, .first_word = out->n_words};
+    part done = {.worker = worker->index, .first_word = out->n_words};
     bk_arena *arena = &worker->arena;
     bk_batch batch = {.task = task, .size = size, .path = BK_TAKE(arena, uint32_t, size), .nodes = BK_TAKE(arena, uint32_t, size)};
     batch.picks = BK_TAKE(arena, uint32_t, n_ranks);
@@ -208,7 +220,17 @@ static void join_part(void *state, uint64_t task, bk_worker *worker) {
     for (uint32_t parent = (uint32_t)bk_part_start(above->n, joiner->n_tasks, task); parent < end; parent++) {
         above->first_child[parent] = 0;
         batch.first_sibling = above[-1].first_child[above->parents[parent]];
-        if (!(batch.n_siblings = parent - batch.first_sibling)) continue;
+        batch.n_siblings = parent - batch.first_sibling;
+        if (has_twin(above, parent)) {
+            const uint32_t *children = &above[-1].first_child[above->twins[parent] - BK_HAS_TWIN];
+            /* A twin that is the node above has the siblings as its children, and only the earlier ones are joined. */
+            uint32_t n_children = BK_MIN(children[1] - children[0], batch.n_siblings);
+            done.n_nodes += above->first_child[parent] = n_children;
+            out->figures.inferred += n_children;
+            out->figures.pruned += batch.n_siblings - n_children;
+            continue;
+        }
+        if (!batch.n_siblings) continue;
         for (uint32_t depth = size - 1, at = parent; depth && batch.nodes[depth - 1] != at; depth--) {
             batch.nodes[depth - 1] = at;
             batch.path[depth - 1] = levels->levels[depth].ranks[at];
@@ -219,9 +241,10 @@ static void join_part(void *state, uint64_t task, bk_worker *worker) {
         if (!(batch.subsets = BK_TAKE(arena, uint32_t, (size_t)(size - 2) * batch.n_siblings))) return;
         judge_batch(joiner, worker, &batch, node_of_rank);
         if (!bk_running(worker->context) || !bk_tick(worker, size)) return;
-        if (batch.n) done->n_nodes += above->first_child[parent] = store_batch(levels, out, &batch);
+        if (batch.n) done.n_nodes += above->first_child[parent] = store_batch(levels, out, &done, &batch);
         bk_arena_rewind(arena, mark);
     }
+    joiner->parts[task] = done;
 }
 
 static void gather_part(void *state, uint64_t task, bk_worker *worker) {
@@ -230,16 +253,27 @@ static void gather_part(void *state, uint64_t task, bk_worker *worker) {
     bk_level *level = &joiner->levels->levels[size], *above = level - 1;
     const part *done = &joiner->parts[task];
     uint64_t end = bk_part_start(above->n, joiner->n_tasks, task + 1), word = done->first_word;
-    uint32_t node = (uint32_t)done->first_node;
+    uint32_t node = (uint32_t)done->first_node, row = (uint32_t)done->first_row;
     for (uint32_t parent = (uint32_t)bk_part_start(above->n, joiner->n_tasks, task); parent < end; parent++) {
         uint32_t n_children = above->first_child[parent];
         above->first_child[parent] = node;
-        for (uint32_t last = node + n_children; node < last; node++, word += RECORD_HEAD + size) {
+        uint32_t last = node + n_children;
+        if (has_twin(above, parent)) {
+            for (uint32_t twin = above[-1].first_child[above->twins[parent] - BK_HAS_TWIN]; node < last; node++, twin++) {
+                level->ranks[node] = above->ranks[twin];
+                level->counts[node] = above->counts[twin];
+                level->parents[node] = parent;
+                level->twins[node] = BK_HAS_TWIN | twin;
+            }
+        }
+        for (; node < last; node++) {
             const uint32_t *record = joiner->lanes[done->worker].records + word;
             level->ranks[node] = record[0];
             level->counts[node] = record[1];
             level->parents[node] = parent;
-            memcpy(level->subsets + (size_t)node * size, record + RECORD_HEAD, size * sizeof *record);
+            if (level->twins) level->twins[node] = record[2] ? record[2] : row;
+            if (!record[2]) memcpy(level->subsets + (size_t)row++ * size, record + RECORD_HEAD, size * sizeof *record);
+            word += RECORD_HEAD + (record[2] ? 0 : size);
         }
         if (!bk_tick(worker, (uint64_t)n_children * size)) return;
     }
@@ -256,15 +290,21 @@ bool bk_join_level(bk_joiner *joiner) {
     above->first_child = BK_NEW(context, uint32_t, (uint64_t)above->n + 1);
     if (!above->first_child || !bk_run_steps(run, joiner->n_tasks, join_part, joiner)) return false;
 
-    uint64_t n = 0;
-    for (uint64_t task = 0; task < joiner->n_tasks; n += joiner->parts[task++].n_nodes) joiner->parts[task].first_node = n;
-    if (n >= BK_NONE) return bk_fail(context, BK_TOO_LARGE, "one level has over 4 billion itemsets");
+    uint64_t n = 0, n_rows = 0;
+    for (part *done = joiner->parts; done < joiner->parts + joiner->n_tasks; done++) {
+        done->first_node = n;
+        done->first_row = n_rows;
+        n += done->n_nodes;
+        n_rows += done->n_rows;
+    }
+    if (n >= BK_HAS_TWIN) return bk_fail(context, BK_TOO_LARGE, "one level has over 2 billion itemsets");
     above->first_child[above->n] = (uint32_t)n;
     *level = (bk_level){.n = (uint32_t)n,
                         .ranks = BK_NEW(context, uint32_t, n),
                         .counts = BK_NEW(context, uint32_t, n),
                         .parents = BK_NEW(context, uint32_t, n),
-                        .subsets = BK_NEW(context, uint32_t, n * levels->size)};
+                        .subsets = BK_NEW(context, uint32_t, n_rows * levels->size),
+                        .twins = levels->infers ? BK_NEW(context, uint32_t, n) : NULL};
     if (!bk_running(context) || !bk_run_steps(run, joiner->n_tasks, gather_part, joiner)) return false;
 
     figures total = {0};
@@ -272,7 +312,8 @@ bool bk_join_level(bk_joiner *joiner) {
         total.same_column += out->figures.same_column;
         total.pruned += out->figures.pruned;
         total.filtered += out->figures.filtered;
-        total.counted += out->figures.counted;
+        total.counted += out->figures.counted + out->figures.inferred;
+        total.inferred += out->figures.inferred;
         *out = (lane){.records = out->records};
     }
     if (total.same_column + total.pruned + total.filtered + total.counted) record_figures(context, total);

@@ -83,11 +83,15 @@ static bool find_level(bk_levels *levels, bk_joiner *joiner) {
     if (!hooks->count) levels->keep_from = 0;
     if (!bk_join_level(joiner) || (hooks->finish && !hooks->finish(levels))) return false;
     if (run->method->trace && !hooks->count && !trace_candidates(levels)) return false;
-    if (levels->size > 2) bk_free(run->context, levels->levels[levels->size - 1].subsets);
+    if (levels->size > 2) {
+        bk_free(run->context, levels->levels[levels->size - 1].subsets);
+        bk_free(run->context, levels->levels[levels->size - 1].twins);
+    }
     return levels->keep_from == run->min_count || drop_infrequent(levels);
 }
 
 bool bk_run_levels(bk_levels *levels) {
+    levels->infers &= !levels->run->method->trace;
     bk_joiner *joiner = make_first_levels(levels) ? bk_joiner_create(levels) : NULL;
     if (!joiner) return false;
     for (levels->size = 1; levels->levels[levels->size].n;) {

@@ -12,7 +12,14 @@ typedef struct bk_level {
     uint32_t *ranks, *counts, *parents;
     uint32_t *first_child; /* n + 1 places in the next level */
     uint32_t *subsets;     /* per node and place in its path, the node one level up that lacks that item */
+
+    /* With inference, from the second level. A node's twin is a subset one level up with the same count. Adding an
+     * item to both gives twins again, so the node's children are read off its twin's and it needs no `subsets`.
+     * An entry is BK_HAS_TWIN with the twin, or else the node's row of `subsets`. */
+    uint32_t *twins;
 } bk_level;
+
+#define BK_HAS_TWIN 0x80000000u
 
 /* The candidates of one size that extend one parent. */
 typedef struct bk_batch {
@@ -54,6 +61,7 @@ struct bk_levels {
     bk_run *run;
     bk_hooks hooks;
     void *method;
+    bool infers; /* only if later levels have no filter and `count` is set */
     struct bk_bitsets *bitsets;
     uint32_t keep_from; /* the count with which a candidate lasts until `finish`; the threshold unless changed */
 
@@ -61,7 +69,7 @@ struct bk_levels {
     bk_level *levels; /* by size, from the empty set */
 };
 
-/* Set `run`, `hooks` and `method` first. */
+/* Set the first four fields. */
 bool bk_run_levels(bk_levels *levels);
 
 /* Writes the ranks of a node. */

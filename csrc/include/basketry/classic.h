@@ -63,6 +63,10 @@ typedef struct bk_method {
     /* Level-wise methods. Per item, its table column or BK_NO_ITEM; two values of a column are never joined. */
     const uint32_t *columns; /* may be NULL */
 
+    /* Apriori, its trimming variant, PCY, multistage and multihash: take a candidate's count from a subset's where
+     * the two must be equal. Candidates and results are the same either way. */
+    bool infer;
+
     /* DHP and PCY take one table, multistage and multihash any number. */
     bk_hash_table tables[BK_MAX_HASH_TABLES];
     uint32_t n_tables;

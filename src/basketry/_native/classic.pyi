@@ -19,6 +19,7 @@ class Job:
         algorithm: str,
         *,
         columns: NDArray[np.uint32] | None = None,
+        infer: bool = False,
         tables: Sequence[tuple[int, str]] = (),
         max_table_size: int = 0,
         z: float = 0.0,

@@ -31,6 +31,7 @@ cdef extern from "basketry.h" nogil:
     ctypedef struct bk_method:
         bk_algorithm algorithm
         const uint32_t *columns
+        bk_bool infer
         bk_hash_table tables[BK_MAX_HASH_TABLES]
         uint32_t n_tables
         uint32_t max_table_size
@@ -86,7 +87,7 @@ cdef class Job:
     cdef Baskets baskets
     cdef object receive_row, arrays
 
-    def __cinit__(self, Context context not None, Baskets baskets not None, algorithm, *, columns=None, tables=(),
+    def __cinit__(self, Context context not None, Baskets baskets not None, algorithm, *, columns=None, infer=False, tables=(),
                   max_table_size=0, z=0.0, join_order=None, audit=False, closed_counts=None, n_baskets=0,
                   receive_row=None, trace=False):
         self.context, self.baskets, self.receive_row = context, baskets, receive_row
@@ -95,6 +96,7 @@ cdef class Job:
         memset(&self.method, 0, sizeof(self.method))
         self.method.algorithm = <bk_algorithm><int>ALGORITHMS.index(algorithm)
         self.method.columns = view_numbers(columns, n_items)
+        self.method.infer = infer
         for index, (n_buckets, hash_name) in enumerate(tables[:MAX_HASH_TABLES]):
             self.method.tables[index] = bk_hash_table(n_buckets, <bk_hash><int>HASHES.index(hash_name))
         self.method.n_tables = len(tables)

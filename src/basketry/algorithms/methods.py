@@ -99,13 +99,23 @@ class _Levelwise(Method):
         return {"columns": _column_numbers(catalogue)}
 
 
-class Apriori(_Levelwise):
-    """Apriori, counting with bitsets."""
+class _Inferring(_Levelwise):
+    infer: bool
+
+    def __init__(self, *, infer: bool = True, trace: bool = False) -> None:
+        self._set(trace, infer=_check_flag("infer", infer))
+
+    def native_settings(self, catalogue: Catalogue) -> dict[str, Any]:
+        return super().native_settings(catalogue) | {"infer": self.infer}
+
+
+class Apriori(_Inferring):
+    """Apriori, counting with bitsets. `infer=False` counts even the candidates whose count a subset implies."""
 
     name = "apriori"
 
 
-class AprioriTrim(_Levelwise):
+class AprioriTrim(_Inferring):
     """Apriori that drops useless items and transactions after each level and merges equal transactions."""
 
     name = "apriori-trim"
@@ -170,7 +180,7 @@ def _check_hash(name: str, value: Any) -> str | None:
     return None if value is None else check_choice(name, value, classic.HASHES)
 
 
-class PCY(_Levelwise):
+class PCY(_Inferring):
     """Apriori whose first pass hashes every pair into `buckets` counters.
 
     `hash` is "product", "sum", "digits" or "mixed". It defaults to "product" if `buckets` is given.
@@ -180,7 +190,8 @@ class PCY(_Levelwise):
     buckets: int | None
     hash: str | None
 
-    def __init__(self, buckets: int | None = None, hash: str | None = None, *, trace: bool = False) -> None:
+    def __init__(self, buckets: int | None = None, hash: str | None = None, *, infer: bool = True, trace: bool = False) -> None:
+        super().__init__(infer=infer)
         self._set(trace, buckets=_check_slots("buckets", buckets), hash=_check_hash("hash", hash))
 
     def native_settings(self, catalogue: Catalogue) -> dict[str, Any]:
@@ -193,7 +204,7 @@ def _one_or_each(name: str, value: Any, check: Any) -> Any:
     return check(name, value)
 
 
-class _SeveralTables(_Levelwise):
+class _SeveralTables(_Inferring):
     buckets: int | tuple[int, ...] | None
     hashes: str | tuple[str, ...] | None
     tables: int
@@ -204,8 +215,10 @@ class _SeveralTables(_Levelwise):
         hashes: str | Sequence[str] | None = None,
         tables: int | None = None,
         *,
+        infer: bool = True,
         trace: bool = False,
     ) -> None:
+        super().__init__(infer=infer)
         buckets = _one_or_each("buckets", buckets, _check_slots)
         hashes = _one_or_each("hashes", hashes, _check_hash)
         lengths = {len(setting) for setting in (buckets, hashes) if isinstance(setting, tuple)}
