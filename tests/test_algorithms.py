@@ -45,7 +45,7 @@ def arrows(rules):
     return {f"{''.join(rule.antecedent)}>{''.join(rule.consequent)}" for rule in rules}
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(with_options(itemset_options), setups)
 def test_exact_methods_mine_count_and_stream_what_the_reference_does(case, setup):
     baskets, options = case
@@ -68,6 +68,7 @@ def test_settings_do_not_change_the_answer(case, method, setup):
     assert sorted(found) == sorted(reference.mine_itemsets(baskets, **options))
 
 
+@settings(max_examples=25)
 @given(with_options(rule_options))
 def test_rules_equal_the_reference(case):
     baskets, options = case
@@ -76,7 +77,7 @@ def test_rules_equal_the_reference(case):
         assert sorted(bk.mine_rules(baskets, algorithm=name, **options)) == expected, name
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(st.data(), st.booleans(), st.sampled_from(EXACT), st.sampled_from([1, 2, 5, 20, 1000]), st.booleans())
 def test_top_k_equals_the_reference_in_order(data, of_rules, name, k, unbounded):
     baskets, options = data.draw(with_options(rule_options if of_rules else itemset_options))

@@ -146,4 +146,5 @@ def arguments_of(Query query not None):
     """The arguments that make an equal query."""
     containing, excluding, focus = query.item_arrays
     value = &query.value
-    return value.min_count, KINDS[<int>value.kind], value.min_size, value.max_size or None, containing, excluding, focus
+    return dict(min_count=value.min_count, kind=KINDS[<int>value.kind], min_size=value.min_size,
+                max_size=value.max_size or None, containing=containing, excluding=excluding, focus=focus)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import classic, core
-from basketry.query import Selection
 from basketry.ragged import Ragged
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def _thresholds(ceiling: int, floor: int) -> Iterator[int]:
 
 
 def _by_size(
-    search: Search, mine: Callable[[Selection], ItemsetArrays], wanted: Selection, k: int, counts_of: ResultCounts
+    search: Search, mine: Callable[..., ItemsetArrays], wanted: dict[str, Any], k: int, counts_of: ResultCounts
 ) -> tuple[list[ItemsetArrays], bool]:
     """Mines one size at a time, and says whether that gave `k` results.
 
@@ -42,20 +42,20 @@ def _by_size(
     countless ties from being listed.
     """
     parts, best = [], np.empty(0, np.int64)
-    threshold, size = wanted.min_count, max(wanted.min_size, len(wanted.containing))
-    fruitless = wanted.kind == "closed"
-    while wanted.max_size is None or size <= wanted.max_size or not parts:
-        largest = wanted.max_size if fruitless else min(size, wanted.max_size or size)
-        parts.append(mine(wanted._replace(min_count=threshold, min_size=size, max_size=largest)))
+    threshold, max_size, n_contained = wanted["min_count"], wanted["max_size"], len(wanted["containing"])
+    # A closed set may be long without any shorter one being closed.
+    all_at_once = wanted["kind"] == "closed"
+    for size in count(max(wanted["min_size"], n_contained)):
+        largest = max_size if all_at_once else min(size, max_size or size)
+        parts.append(mine(min_count=threshold, min_size=min(size, largest or size), max_size=largest))
         best = np.concatenate([best, counts_of(parts[-1])])
         if len(best) >= k:
             best = np.partition(best, -k)[-k:]
             threshold = int(best[0]) + 1
         frequent = search.latest["frequent"]
-        if fruitless or len(frequent) + len(wanted.containing) < size:
+        if largest == max_size or len(frequent) + n_contained < size:
             break
-        fruitless = len(best) < k and sum(frequent) > _FRUITLESS_ITEMSETS + 10 * k
-        size += 1
+        all_at_once = len(best) < k and sum(frequent) > _FRUITLESS_ITEMSETS + 10 * k
     return parts, len(best) >= k
 
 
@@ -67,18 +67,18 @@ def mine_enough(
     k: int,
     result_counts: ResultCounts | None,
 ) -> ItemsetArrays:
-    wanted = Selection(*classic.arguments_of(query))
-    if wanted.kind == "maximal":
+    wanted = classic.arguments_of(query)
+    if wanted["kind"] == "maximal":
         return search.mine(context, baskets, query)
 
-    def mine(selection: Selection) -> ItemsetArrays:
-        return search.mine(context, baskets, core.Query(*selection))
+    def mine(**changes: Any) -> ItemsetArrays:
+        return search.mine(context, baskets, core.Query(**wanted | changes))
 
     counts = baskets.item_counts()
-    ceiling = counts[wanted.containing].min() if len(wanted.containing) else counts.max(initial=0)
+    ceiling = counts[wanted["containing"]].min() if len(wanted["containing"]) else counts.max(initial=0)
     counts_of = result_counts or (lambda itemsets: itemsets[2])
-    for threshold in _thresholds(int(ceiling), wanted.min_count):
-        parts, enough = _by_size(search, mine, wanted._replace(min_count=threshold), k, counts_of)
+    for threshold in _thresholds(int(ceiling), wanted["min_count"]):
+        parts, enough = _by_size(search, mine, wanted | {"min_count": threshold}, k, counts_of)
         if enough:
             break
     items = Ragged.concatenate([Ragged(offsets, codes) for offsets, codes, _ in parts])

@@ -70,7 +70,7 @@ class DivisorSearch(Search):
     def _job(
         self, context: core.Context, baskets: core.Baskets, query: core.Query, trace: Trace
     ) -> classic.Job:
-        min_count = classic.arguments_of(query)[0]
+        min_count = classic.arguments_of(query)["min_count"]
         # The closed sets at one threshold include those at any higher one.
         if min_count < self._closed_from or self.method.trace:
             self._context = context

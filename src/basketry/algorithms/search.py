@@ -92,7 +92,7 @@ class Search:
         self._own_names |= recorded.keys()
         self.latest = figures.arranged(recorded)
         if self.settings.get("audit"):
-            min_count = classic.arguments_of(query)[0]
+            min_count = classic.arguments_of(query)["min_count"]
             self.latest["pruning"] = trace.pruning_scores(min_count)
         if self.method.trace:
             self.latest["trace"] = trace.tables()
