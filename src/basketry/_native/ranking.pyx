@@ -13,7 +13,7 @@ cdef extern from "basketry.h" nogil:
         int64_t stride
         double worst
         double best
-        bk_bool reciprocal
+        bk_bool by_range
     ctypedef struct bk_range:
         pass
     ctypedef struct bk_merit_sums:
@@ -24,7 +24,7 @@ cdef extern from "basketry.h" nogil:
     bk_status bk_criteria_sums(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria,
                                uint64_t n_rows, bk_merit_sums *out)
     bk_status bk_closeness(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,
-                           const double *weights, const double *lowest_merits, double **out)
+                           const double *weights, double **out)
 
 
 cdef class Criteria:
@@ -53,7 +53,7 @@ cdef class Criteria:
         PyMem_Free(self.criteria)
 
     def ranges(self):
-        """Per column, the lowest and highest value. Both are NaN unless all values are finite."""
+        """Per column, the lowest and highest value. A NaN makes the highest infinite."""
         cdef double[:, ::1] out = np.empty((self.n_criteria, 2))
         cdef bk_status status
         with nogil:
@@ -62,11 +62,11 @@ cdef class Criteria:
         self.context.check(status)
         return out.base
 
-    def set_scale(self, uint32_t index, double worst, double best, bint reciprocal):
+    def set_scale(self, uint32_t index, double worst, double best, bint by_range):
         if index >= self.n_criteria:
             raise IndexError(index)
         self.criteria[index].worst, self.criteria[index].best = worst, best
-        self.criteria[index].reciprocal = reciprocal
+        self.criteria[index].by_range = by_range
 
     def sums(self):
         """Per column, the sums of x, x * x and x * log(x) over its merits x."""
@@ -78,13 +78,12 @@ cdef class Criteria:
         self.context.check(status)
         return out.base
 
-    def closeness(self, const double[::1] weights, const double[::1] lowest_merits):
+    def closeness(self, const double[::1] weights):
         cdef double *out
         cdef bk_status status
-        if not len(weights) == len(lowest_merits) == self.n_criteria:
-            raise ValueError("every column needs a weight and a lowest merit")
+        if len(weights) != self.n_criteria:
+            raise ValueError("every column needs a weight")
         with nogil:
-            status = bk_closeness(self.context.handle, self.criteria, self.n_criteria, self.n_rows, &weights[0],
-                                  &lowest_merits[0], &out)
+            status = bk_closeness(self.context.handle, self.criteria, self.n_criteria, self.n_rows, &weights[0], &out)
         self.context.check(status)
         return take_array(out, self.n_rows, np.float64)

@@ -17,8 +17,8 @@ NORMALIZATIONS = ("max", "minmax", "sum", "vector")
 # An infinite value counts as this share of the finite range beyond it: still the extreme, but not the only
 # thing that matters.
 _INFINITY_MARGIN = 0.1
-# Beyond this, the range of a column could overflow.
-_HUGE = 2.0**1020
+# Outside these magnitudes, the range of a column or its reciprocal could overflow.
+_TINY, _HUGE = 2.0**-900, 2.0**900
 # Less divergence than this is rounding error.
 _NO_DIVERGENCE = 1e-14
 
@@ -34,12 +34,11 @@ class DecisionMatrix:
         values = [_numbers(column, f"The criterion {name!r}") for name, column in columns.items()]
         self._n_rows = len(values[0])
         self._normalizations = [normalize] * len(values)
-        self._lowest_merits = np.ones(len(values))
         if not self._n_rows:
             return
         self._criteria = Criteria(make_context(), values)
         ranges = self._criteria.ranges()
-        if not (np.abs(ranges) < _HUGE).all():
+        if not all(map(_is_ordinary, np.abs(ranges).max(axis=1))):
             self._criteria = Criteria(make_context(), list(map(_finite, values, self.names)))
             ranges = self._criteria.ranges()
         for index, (lowest, highest) in enumerate(ranges.tolist()):
@@ -58,10 +57,7 @@ class DecisionMatrix:
         if lowest < 0 or (is_cost and lowest == 0):
             self._normalizations[index] = "minmax"
         worst, best = (highest, lowest) if is_cost else (lowest, highest)
-        by_range = self._normalizations[index] == "minmax"
-        self._criteria.set_scale(index, worst if by_range else 0.0, best, reciprocal=is_cost and not by_range)
-        if lowest < highest:
-            self._lowest_merits[index] = 0.0 if by_range else lowest / highest
+        self._criteria.set_scale(index, worst, best, by_range=self._normalizations[index] == "minmax")
 
     @cached_property
     def _sums(self) -> NDArray[np.float64]:
@@ -81,7 +77,7 @@ class DecisionMatrix:
         if not self._n_rows:
             return np.empty(0)
         scaled = weights / [self._divisor(index) for index in range(len(self.names))]
-        return self._criteria.closeness(scaled, self._lowest_merits)
+        return self._criteria.closeness(scaled)
 
     def _divisor(self, index: int) -> float:
         if self._normalizations[index] == "sum":
@@ -119,6 +115,10 @@ def _column_numbers(cost: Any, n_columns: int) -> list[int]:
     return chosen.tolist()
 
 
+def _is_ordinary(magnitude: float) -> bool:
+    return magnitude == 0 or _TINY < magnitude < _HUGE
+
+
 def _finite(values: NDArray[np.float64], name: Any) -> NDArray[np.float64]:
     missing = np.flatnonzero(np.isnan(values))
     if len(missing):
@@ -128,7 +128,7 @@ def _finite(values: NDArray[np.float64], name: Any) -> NDArray[np.float64]:
         )
     finite = values[np.isfinite(values)]
     lowest, highest = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
-    if max(-lowest, highest) >= _HUGE:
-        return _finite(values / 256, name)
+    if not _is_ordinary(magnitude := max(-lowest, highest)):
+        return _finite(np.ldexp(values, -np.frexp(magnitude)[1]), name)
     margin = _INFINITY_MARGIN * (highest - lowest or abs(highest) or 1.0)
     return np.clip(values, lowest - margin, highest + margin)
