@@ -113,13 +113,16 @@ def _reciprocal_matrix(matrix: Any) -> NDArray[np.float64]:
     if (given <= 0).any() or np.isinf(given).any():
         raise InputError("Every comparison must be a finite number above 0.")
     np.fill_diagonal(given, np.nan_to_num(given.diagonal(), nan=1.0))
+    for at in np.flatnonzero(given.diagonal() != 1)[:1]:
+        raise InputError(
+            f"A criterion matters as much as itself, so row {at + 1}, column {at + 1} must be 1, not "
+            f"{given[at, at]:g}. List the criteria in the same order down the rows as across the columns."
+        )
     given = np.where(np.isnan(given), 1 / given.T, given)
     for row, column in np.argwhere(~(np.abs(given * given.T - 1) <= _ROUNDING))[:1]:
         cell, place = given[row, column], f"row {row + 1}, column {column + 1}"
         if np.isnan(cell):
             raise InputError(f"The comparison in {place} is missing.")
-        if row == column:
-            raise InputError(f"A criterion matters as much as itself, so {place} must be 1, not {cell:g}.")
         raise InputError(
             f"Mirrored comparisons must be reciprocal, but {place} is {cell:g} and its mirror {given[column, row]:g}."
         )
