@@ -82,6 +82,8 @@ def run(
             measured.append(record)
             failed |= bool(record.ours.problem) and not record.skipped
             click.echo(tables.line(case.group, tables.cells(record)))
+            for remark in tables.disagreements(record):
+                click.echo(f"    {remark}")
         for group, members in records.by_group(measured).items():
             if row := tables.mean_cells(members):
                 click.secho(tables.line(group, row), bold=True)

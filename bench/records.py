@@ -12,6 +12,8 @@ from typing import Any
 
 from bench.case import Target
 
+ANOTHER_ANSWER = "another answer"
+
 
 @dataclass
 class Timings:

@@ -11,12 +11,12 @@ from typing import Any
 
 from bench.case import Case
 from bench.datasets import ROOT
-from bench.records import Record, Timings
+from bench.records import ANOTHER_ANSWER, Record, Timings
 
 MEMORY_LIMIT = 12 * 2**30
 SET_UP_SECONDS = 300
-# A peer this much slower than the best one in the first round cannot win the median.
-FAR_SLOWER = 1.5
+# A peer this much slower than the best one in the first round is unlikely to win the median.
+FAR_SLOWER = 1.3
 
 
 def run_once(suite: str, case: Case, contender: int, time_limit: float, check: bool) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class CaseRun:
             self._time(contender, self._patience(), check=True)
             peer = self.timings[contender]
             if case.same_answer and not peer.problem and peer.answer != expected:
-                peer.problem = f"another answer: {peer.answer}"
+                peer.problem = ANOTHER_ANSWER
 
         answers = [peer.answer for peer in self.record.peers if peer.seconds]
         if case.same_answer and case.expected is None and answers and ours.answer not in answers:

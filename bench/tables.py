@@ -1,7 +1,7 @@
 """Records as text: lines for the terminal and Markdown for the manual."""
 
 from bench.case import Target
-from bench.records import Record, Timings, by_group, mean_ratio
+from bench.records import ANOTHER_ANSWER, Record, Timings, by_group, mean_ratio
 
 HEADINGS = ["Case", "basketry", "Against", "Its figure", "Ratio", "Target"]
 VERDICTS = {True: "met", False: "MISSED"}
@@ -49,6 +49,15 @@ def mean_cells(records: list[Record]) -> list[str] | None:
     return ["geometric mean", "", "", "", times(mean), verdict]
 
 
+def disagreements(record: Record) -> list[str]:
+    """Peers that were left out for their answer, which a reader should know of."""
+    return [
+        f"{peer.name} gave {peer.answer} for {record.name}, not {record.ours.answer}."
+        for peer in record.peers
+        if peer.problem == ANOTHER_ANSWER
+    ]
+
+
 def line(group: str, row: list[str]) -> str:
     name, ours, peer, theirs, ratio, verdict = row
     return f"{group + '/' + name:<44} {ours:>9}  {peer:<20} {theirs:>9} {ratio:>7}  {verdict}".rstrip()
@@ -66,4 +75,5 @@ def markdown(records: list[Record]) -> str:
         ]
         table = "\n".join(f"| {' | '.join(row)} |" for row in rows if row)
         parts.append(f"#### {group}\n\n{table}\n")
+        parts += [f"{remark}\n" for record in members for remark in disagreements(record)]
     return "\n".join(parts)

@@ -31,6 +31,7 @@ def test_rounds_alternate_without_slow_or_wrong_peers(monkeypatch):
     assert order == [0, 1, 2, 3, 4, 0, 1, 2, 0, 1, 2]
     assert (record.best_peer.name, record.ratio, record.met) == ("c2", 4, False)
     assert "| name | 1 s | c2 | 4 s | 4.0x | 4.5x MISSED |" in tables.markdown([record])
+    assert "c4 gave 6 for name, not 7." in tables.markdown([record])
 
 
 @pytest.mark.parametrize("expected", [None, 7])

@@ -58,6 +58,17 @@ def test_rows_stream_and_a_closed_pipe_ends_quietly(endless):
         assert (process.wait(60), process.stderr.read()) == (0, b"")
 
 
+def test_suspending_an_unbuffered_run_loses_no_rows(endless):
+    with started(*endless, "--max-size", 3, bufsize=0, env=os.environ | {"PYTHONUNBUFFERED": "1"}) as process:
+        start = b""
+        while len(start) < 10_000:  # Far less than one write, which is then waiting for room in the pipe.
+            start += process.stdout.read(1000)
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        process.send_signal(signal.SIGCONT)
+        assert (start + process.stdout.read()).count(b"\n") == 1 + 60 + 1770 + 34220
+
+
 def test_ctrl_c_leaves_no_file(endless, tmp_path):
     (folder := tmp_path / "out").mkdir()
     # A shell's background job would otherwise pass on its habit of ignoring Ctrl-C.

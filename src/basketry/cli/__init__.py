@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from basketry import __version__
-from basketry.cli.messages import reporting, use_utf8
+from basketry.cli.messages import prepare_streams, reporting
 
 # The summaries are kept here so that `--help` imports no command.
 COMMANDS = {
@@ -34,7 +34,7 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        use_utf8()
+        prepare_streams()
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -20,7 +20,7 @@ class Sectioned(click.Command):
         heading = "Options"
         for parameter in self.get_params(ctx):
             heading = HEADINGS.get(parameter.opts[-1].lstrip("-").replace("-", "_"), heading)
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections.setdefault(heading, []).append(record)
         for heading, records in sections.items():
             with formatter.section(heading):

@@ -23,8 +23,11 @@ _LITERAL = rf"{_QUOTED}|\[(?:{_QUOTED}|[^\]'\"])*\]|True|False|-?\d+(?:\.\d+)?(?
 _FUNCTIONS = {"count_itemsets": "`basketry itemsets --count`", "iter_itemsets": "`basketry itemsets -o FILE`"}
 
 
-def use_utf8() -> None:
-    """Make the output the same in every locale."""
+def prepare_streams() -> None:
+    """Make the output the same in every locale and environment."""
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write that Ctrl-Z cuts short would silently lose the rest of its rows.
+        sys.stdout = open(sys.stdout.fileno(), "w", closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -24,7 +24,7 @@ def emit(result: Any, output: Given) -> None:
     head = output.get("head")
     if is_displayed(output):
         rows = head or (GROUP_ROWS if isinstance(result, Mapping) else TERMINAL_ROWS)
-        click.echo(result.to_text(rows, shutil.get_terminal_size().columns))
+        click.echo(result.to_text(rows, shutil.get_terminal_size().columns, in_shell_terms))
     elif isinstance(result, Mapping):
         _emit_groups(result, output)
     else:
