@@ -226,6 +226,7 @@ def test_a_first_line_that_could_be_either_is_asked_about(read, text, options):
         ("caviar\na,b\n", {"layout": "baskets", "header": False}, [("caviar",), ("a", "b")]),
         ("a b\nb\n", {"sep": " "}, [("a", "b"), ("b",)]),
         ("1,2\n2\n", {}, [("1", "2"), ("2",)]),
+        ("a,b\n-,-\n1,0\n1,1\n", {}, [("a",), ("a", "b")]),
         ("1,0\n1,1\n0,0\n", {}, [(0,), (0, 1), ()]),
         (",a,b\n0,True,False\n1,True,True\n", {}, [("a",), ("a", "b")]),
         ("a,b,c\n1,,\n,1,1\n1,NA,\n", {}, [("a",), ("b", "c"), ("a",)]),
@@ -292,6 +293,16 @@ def test_letter_case_and_placeholders_get_one_warning_each(read):
     ]
     assert caught[0].filename == __file__
     assert read(text.replace("N", "M"), **LONG, fold_case=True).item_counts(1) == {"tea": 3}
+
+
+def test_the_sheet_is_the_one_with_the_named_columns(read):
+    book, stream = openpyxl.load_workbook(io.BytesIO(as_sheet(LINES))), io.BytesIO()
+    book.create_sheet("Read me", 0).append(["Orders of May"])
+    book.save(stream)
+    assert list(read(stream.getvalue(), **LONG)) == SORTED
+    with pytest.raises(bk.InputError, match="has the sheets 'Read me', 'Sheet'"):
+        read(stream.getvalue(), layout="table")
+    assert len(read(stream.getvalue(), layout="table", sheet="sheet")) == len(LINES) - 1
 
 
 def test_the_encoding_can_be_given(read):

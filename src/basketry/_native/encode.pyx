@@ -118,7 +118,9 @@ cdef class Numbering:
         cdef size_t at = self.home(hash)
         cdef Slot *slot = &self.slots[at]
         while slot.label:
-            if slot.label == <PyObject *>label or (slot.hash == hash and PyObject_RichCompareBool(<object>slot.label, label, Py_EQ)):
+            if slot.label == <PyObject *>label or (
+                slot.hash == hash and PyObject_RichCompareBool(<object>slot.label, label, Py_EQ)
+            ):
                 return slot.code
             at = (at + 1) & self.mask
             slot = &self.slots[at]
@@ -141,7 +143,7 @@ cdef class Numbering:
 
 
 cdef object scratch(Py_ssize_t length, dtype):
-    """An empty array. NumPy asks for huge pages from 4 MB on, and one costs less to touch than 128 kB of small ones."""
+    """NumPy asks for huge pages from 4 MB on, and they cost far less to touch than small ones."""
     cdef Py_ssize_t size = length * dtype.itemsize
     if size < HUGE_FROM:
         return np.empty(length, dtype)

@@ -119,6 +119,8 @@ class Grid:
             return False
         cells, numeric = self.sample[row], self.numeric_columns(row + 1)
         filled = [at for at, cell in enumerate(cells) if cell and parse(cell) is None]
+        if not filled and set(cells) <= {"-", ""} and self.is_lone(row):
+            return True
         return bool(filled) and set(filled) <= set(numeric)
 
     def _repeats_of(self, top: int) -> NDArray[Any]:

@@ -100,7 +100,7 @@ def _open_file(file: File, layout: Layout, wanted: list[Any], only_wanted: bool)
     return (
         typed_files.read_json(file)
         if file.format == "jsonl"
-        else interpret(typed_files.read_sheet(file), layout, wanted)
+        else interpret(typed_files.read_sheet(file, wanted), layout, wanted)
     )
 
 

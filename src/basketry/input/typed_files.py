@@ -7,7 +7,8 @@ from typing import Any
 from basketry.errors import InputError
 from basketry.extras import require
 from basketry.input.files import File
-from basketry.input.grid import Grid
+from basketry.input.grid import SAMPLE_ROWS, Grid
+from basketry.input.header import find_named_header
 from basketry.input.names import fold, match_name, show
 from basketry.input.rows import Rows
 from basketry.input.table import ObjectTable, Table
@@ -66,27 +67,29 @@ def read_json(file: File) -> Table | Rows:
     return Rows.from_lists(values)
 
 
-def read_sheet(file: File) -> Grid:
+def read_sheet(file: File, wanted: list[Any]) -> Grid:
     fastexcel = require("fastexcel", "excel")
     try:
         book = fastexcel.read_excel(file.data)
-        sheet = book.load_sheet(_choose_sheet(file, book), header_row=None, skip_rows=0, dtypes="string")
-        columns = [column.to_pylist() for column in sheet.to_arrow().columns]
+        rows = _rows(book, _choose_sheet(file, book, wanted))
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"{file.name} cannot be read as a spreadsheet: {str(error).splitlines()[0]}"
         ) from None
-    return Grid(file, zip(*columns, strict=True), range(1, len(columns[0]) + 1 if columns else 1))
+    return Grid(file, rows, range(1, len(rows) + 1))
 
 
-def _choose_sheet(file: File, book: Any) -> str:
+def _rows(book: Any, name: str, n_rows: int | None = None) -> list[Any]:
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, n_rows=n_rows, dtypes="string")
+    return list(zip(*(column.to_pylist() for column in sheet.to_arrow().columns), strict=True))
+
+
+def _choose_sheet(file: File, book: Any, wanted: list[Any]) -> str:
     names = book.sheet_names
     if file.sheet is None:
-        filled = [
-            name
-            for name in names
-            if len(names) == 1 or book.load_sheet(name, header_row=None, n_rows=1).width
-        ]
+        starts = {name: _rows(book, name, SAMPLE_ROWS) for name in names} if len(names) > 1 else {}
+        filled = [name for name, rows in starts.items() if find_named_header(rows, wanted) is not None]
+        filled = filled or [name for name, rows in starts.items() if rows]
         if len(filled) > 1:
             raise InputError(
                 f"{file.name} has the sheets {show(filled)}. Choose one, as in ", {"sheet": filled[0]}, "."
