@@ -121,7 +121,9 @@ def test_both_routes_agree_at_every_code_width(n_items, kind):
     baskets = bk.Transactions([*baskets, list(range(n_items))])
     mined = bk.mine_rules(baskets, min_count=40, kind=kind, min_confidence=0.75)
     assert len(mined) > 10000
-    assert identical(mined, bk.mine_itemsets(baskets, min_count=40, kind=kind).rules(min_confidence=0.75))
+    itemsets = bk.mine_itemsets(baskets, min_count=40, kind=kind)
+    assert identical(mined, itemsets.rules(min_confidence=0.75))
+    assert identical(mined, itemsets[np.arange(len(itemsets))].rules(min_confidence=0.75))
     sets = [set(basket) for basket in baskets]
     for row in generator.sample(range(len(mined)), 30):
         rule = mined[row]
@@ -198,6 +200,15 @@ def test_lift_is_correctly_rounded_past_the_precision_of_doubles(counts, large):
 
     lift = count * n / (left * right)
     assert (n_rules(lift), n_rules(np.nextafter(lift, np.inf))) == (2, 0)
+
+
+@given(with_options(lambda baskets: st.tuples(itemset_options(baskets), split_options(baskets))), setups)
+def test_a_whole_answer_splits_as_a_copy_of_its_rows_does(case, setup):
+    baskets, (chosen, splitting) = case
+    itemsets = bk.mine_itemsets(baskets, **chosen)
+    with forced(*setup) as threads:
+        whole = itemsets.rules(threads=threads, **splitting)
+    assert identical(whole, itemsets[np.arange(len(itemsets))].rules(**splitting))
 
 
 def test_a_lacking_count_is_its_own_error():

@@ -1,152 +1,150 @@
-#include "data/counter.h"
-
-#include <string.h>
-
 #include "data/covers.h"
 
-/* Blocks start small so that an early exit comes early, and double up to what fits the first-level cache. */
-enum { FIRST_BLOCK = 16, BLOCK = 256 };
+#include "base/memory.h"
+#include "data/lists.h"
 
-/* The first `size` of `items`, not counting the one at `left_out`. */
-typedef struct itemset {
-    const bk_counter *counter;
-    const uint32_t *items;
-    uint32_t size, left_out;
-} itemset;
+enum {
+    /* An item in one basket of this many gets a bitmap, which then takes at most 32 bytes per occurrence. */
+    BITMAP_DENSITY = 256,
+    /* Merging two lists loses to binary searches once one is this many times longer. */
+    SEARCH_FROM_RATIO = 8,
+    POLL_EVERY_CODES = 1 << 18,
+};
 
-static const bk_cover *cover_at(itemset set, uint32_t i) {
-    return &set.counter->covers[set.items[i + (i >= set.left_out)]];
+static uint32_t bitmap_threshold(const bk_context *context, uint32_t n_baskets) {
+    if (context->settings.strategy == BK_STRATEGY_LISTS) return UINT32_MAX;
+    return n_baskets / (context->settings.strategy == BK_STRATEGY_COMPACT ? 2 : BITMAP_DENSITY) + 1;
 }
 
-static const bk_cover *rarest_cover(itemset set) {
-    const bk_cover *rarest = cover_at(set, 0);
-    for (uint32_t i = 1; i < set.size; i++) rarest = cover_at(set, i)->count < rarest->count ? cover_at(set, i) : rarest;
-    return rarest;
+static size_t cover_words(const bk_counter *counter, const bk_cover *cover) {
+    return cover->is_bitmap ? counter->n_words : ((size_t)cover->count + 1) / 2;
 }
 
-static uint32_t count_from_list(itemset set, const bk_cover *rarest, uint32_t enough) {
-    uint32_t count = 0, kept[BLOCK], block = BK_MAX(FIRST_BLOCK, BK_MIN(enough, BLOCK));
-    for (uint32_t start = 0; start < rarest->count && count < enough; start += block, block = BK_MIN(2 * block, BLOCK)) {
-        const uint32_t *baskets = rarest->baskets + start;
-        uint32_t n_kept = BK_MIN(block, rarest->count - start);
-        /* Bitmaps are the cheaper test, so they thin the block first. */
-        for (int bitmaps = 1; bitmaps >= 0; bitmaps--) {
-            for (uint32_t i = 0; i < set.size && n_kept; i++) {
-                const bk_cover *cover = cover_at(set, i);
-                if (cover == rarest || cover->is_bitmap != bitmaps) continue;
-                n_kept = bk_cover_select(cover, baskets, n_kept, kept);
-                baskets = kept;
-            }
-        }
-        count += n_kept;
+/* The covers hold the counts of the wanted items and 0 for the rest. */
+static bool fill_covers(bk_context *context, const bk_transactions *transactions, bk_counter *counter) {
+    bk_cover *covers = counter->covers;
+    uint64_t n_words = 0;
+    for (uint32_t item = 0; item < transactions->n_items; item++) {
+        covers[item].is_bitmap = covers[item].count >= counter->bitmap_from;
+        n_words += cover_words(counter, &covers[item]);
     }
-    return count;
-}
-
-static uint32_t count_in_bitmaps(itemset set, uint32_t enough) {
-    uint64_t count = 0, common[BLOCK];
-    size_t total = set.counter->n_words, block = BK_MAX(FIRST_BLOCK, BK_MIN(enough / 16, BLOCK));
-    for (size_t start = 0; start < total && count < enough; start += block, block = BK_MIN(2 * block, BLOCK)) {
-        size_t n_words = BK_MIN(block, total - start);
-        const uint64_t *so_far = cover_at(set, 0)->bits + start;
-        for (uint32_t i = 1; i + 1 < set.size; i += 2) {
-            const uint64_t *a = cover_at(set, i)->bits + start, *b = cover_at(set, i + 1)->bits + start;
-            for (size_t word = 0; word < n_words; word++) common[word] = so_far[word] & a[word] & b[word];
-            so_far = common;
-        }
-        count += set.counter->kernels->count_both(so_far, cover_at(set, set.size - 1)->bits + start, n_words);
+    uint64_t *next = counter->storage = BK_NEW_ZEROED(context, uint64_t, n_words);
+    if (!next) return false;
+    for (uint32_t item = 0; item < transactions->n_items; item++) {
+        covers[item].bits = next;
+        next += cover_words(counter, &covers[item]);
     }
-    return (uint32_t)count;
+    int64_t at = 0, next_poll = POLL_EVERY_CODES;
+    for (uint32_t basket = 0; basket < transactions->n_baskets; basket++) {
+        for (int64_t end = transactions->offsets[basket + 1]; at < end; at++) {
+            bk_cover *cover = &covers[transactions->items[at]];
+            if (cover->is_bitmap)
+                cover->bits[basket / 64] |= 1ull << basket % 64;
+            else if (cover->count)
+                *cover->baskets++ = basket;
+        }
+        if (at + basket >= next_poll) {
+            next_poll = at + basket + POLL_EVERY_CODES;
+            if (!bk_poll(context)) return false;
+        }
+    }
+    for (uint32_t item = 0; item < transactions->n_items; item++)
+        if (!covers[item].is_bitmap) covers[item].baskets -= covers[item].count;
+    return true;
 }
 
-static uint32_t count_itemset(itemset set, uint32_t enough) {
-    if (!set.size) return set.counter->n_baskets;
-    const bk_cover *rarest = rarest_cover(set);
-    if (set.size == 1) return rarest->count;
-    return rarest->is_bitmap ? count_in_bitmaps(set, enough) : count_from_list(set, rarest, enough);
+static bk_counter *empty_counter(bk_context *context, const bk_transactions *transactions) {
+    bk_counter *counter = BK_NEW(context, bk_counter, 1);
+    if (!counter) return NULL;
+    *counter = (bk_counter){
+        .counting = BK_DISPATCH(context, bk_counting_table)(),
+        .kernels = bk_kernels_of(context),
+        .n_baskets = transactions->n_baskets,
+        .bitmap_from = bitmap_threshold(context, transactions->n_baskets),
+        .n_words = bk_words_for(transactions->n_baskets),
+        .covers = BK_NEW_ZEROED(context, bk_cover, transactions->n_items),
+    };
+    return counter->covers ? counter : NULL;
+}
+
+bk_counter *bk_counter_create(bk_context *context, const bk_transactions *transactions, uint32_t min_count) {
+    bk_counter *counter = empty_counter(context, transactions);
+    if (!counter) return NULL;
+    for (uint32_t item = 0; item < transactions->n_items; item++)
+        if (transactions->item_counts[item] >= min_count) counter->covers[item].count = transactions->item_counts[item];
+    return fill_covers(context, transactions, counter) ? counter : NULL;
+}
+
+bk_counter *bk_counter_create_for(bk_context *context, const bk_transactions *transactions, const bk_lists *itemsets) {
+    bk_counter *counter = empty_counter(context, transactions);
+    if (!counter) return NULL;
+    for (int64_t at = itemsets->offsets[0]; at < itemsets->offsets[itemsets->n_rows]; at++) {
+        uint32_t item = bk_code_at(itemsets->codes, itemsets->code_width, (uint64_t)at);
+        if (item >= transactions->n_items) {
+            bk_fail(context, BK_INVALID, "item %u is out of range", item);
+            return NULL;
+        }
+        counter->covers[item].count = transactions->item_counts[item];
+        if (at % POLL_EVERY_CODES == 0 && !bk_poll(context)) return NULL;
+    }
+    return fill_covers(context, transactions, counter) ? counter : NULL;
+}
+
+void bk_counter_free(bk_context *context, bk_counter *counter) {
+    if (!counter) return;
+    bk_free(context, counter->storage);
+    bk_free(context, counter->covers);
+    bk_free(context, counter);
 }
 
 uint32_t bk_counter_count(const bk_counter *counter, const uint32_t *items, uint32_t n_items, uint32_t enough) {
-    return count_itemset((itemset){counter, items, n_items, n_items}, enough);
-}
-
-/* The baskets of one block that lack none of two or more items, and those that lack at most one. */
-static void find_near_misses(itemset set, size_t start, size_t n_words, uint64_t *restrict lacking_none,
-                             uint64_t *restrict lacking_up_to_one) {
-    const uint64_t *first = cover_at(set, 0)->bits + start, *last = cover_at(set, set.size - 1)->bits + start;
-    uint64_t last_is_unpaired = set.size % 2 ? 0 : UINT64_MAX;
-    for (size_t word = 0; word < n_words; word++) {
-        lacking_none[word] = first[word] & (last[word] | ~last_is_unpaired);
-        lacking_up_to_one[word] = first[word] | last[word] | ~last_is_unpaired;
-    }
-    for (uint32_t i = 1; i + 1 < set.size; i += 2) {
-        const uint64_t *a = cover_at(set, i)->bits + start, *b = cover_at(set, i + 1)->bits + start;
-        for (size_t word = 0; word < n_words; word++) {
-            uint64_t both = a[word] & b[word], either = a[word] | b[word];
-            lacking_up_to_one[word] = (lacking_up_to_one[word] & both) | (lacking_none[word] & either);
-            lacking_none[word] &= both;
-        }
-    }
-}
-
-/* Leaving an item out gains the baskets that lack it and no other. */
-static void count_without_in_bitmaps(itemset set, const uint32_t *positions, uint32_t n_positions, uint32_t enough,
-                                     uint32_t *counts) {
-    const bk_kernels *kernels = set.counter->kernels;
-    memset(counts, 0, n_positions * sizeof *counts);
-    uint64_t lacking_none[BLOCK], lacking_up_to_one[BLOCK];
-    bool open = true;
-    for (size_t start = 0; start < set.counter->n_words && open; start += BLOCK) {
-        size_t n_words = BK_MIN(BLOCK, set.counter->n_words - start);
-        find_near_misses(set, start, n_words, lacking_none, lacking_up_to_one);
-        uint64_t both_kinds = kernels->count_both(lacking_none, lacking_none, n_words) +
-                              kernels->count_both(lacking_up_to_one, lacking_up_to_one, n_words);
-        open = false;
-        for (uint32_t i = 0; i < n_positions; i++) {
-            if (counts[i] >= enough) continue;
-            const uint64_t *bits = cover_at(set, positions[i])->bits + start;
-            counts[i] += (uint32_t)(both_kinds - kernels->count_both(lacking_up_to_one, bits, n_words));
-            open |= counts[i] < enough;
-        }
-    }
+    return counter->counting->count(counter, items, n_items, enough);
 }
 
 void bk_counter_count_without(const bk_counter *counter, const uint32_t *items, uint32_t n_items,
                               const uint32_t *positions, uint32_t n_positions, uint32_t enough, uint32_t *counts) {
-    itemset whole = {counter, items, n_items, n_items};
-    if (n_positions > 2 && n_items > 3 && rarest_cover(whole)->is_bitmap) {
-        count_without_in_bitmaps(whole, positions, n_positions, enough, counts);
-        return;
-    }
-    for (uint32_t i = 0; i < n_positions; i++)
-        counts[i] = count_itemset((itemset){counter, items, n_items - 1, positions[i]}, enough);
-}
-
-/* Whether each item of `unproven`, a mask over the positions from `first`, is all that some basket lacks. */
-static bool each_is_missed_alone(itemset set, uint32_t first, uint64_t unproven) {
-    uint64_t lacking_none[BLOCK], lacking_up_to_one[BLOCK];
-    size_t total = set.counter->n_words, block = FIRST_BLOCK;
-    for (size_t start = 0; start < total && unproven; start += block, block = BK_MIN(2 * block, BLOCK)) {
-        size_t n_words = BK_MIN(block, total - start);
-        find_near_misses(set, start, n_words, lacking_none, lacking_up_to_one);
-        for (uint64_t rest = unproven; rest; rest &= rest - 1) {
-            const uint64_t *bits = cover_at(set, first + (uint32_t)__builtin_ctzll(rest))->bits + start;
-            uint64_t witnesses = 0;
-            for (size_t word = 0; word < n_words; word++) witnesses |= lacking_up_to_one[word] & ~bits[word];
-            unproven ^= witnesses ? rest & -rest : 0;
-        }
-    }
-    return !unproven;
+    counter->counting->count_without(counter, items, n_items, positions, n_positions, enough, counts);
 }
 
 bool bk_counter_is_generator(const bk_counter *counter, const uint32_t *items, uint32_t n_items, uint32_t count) {
-    itemset whole = {counter, items, n_items, n_items};
-    if (n_items > 2 && rarest_cover(whole)->is_bitmap) {
-        for (uint32_t first = 0; first < n_items; first += 64)
-            if (!each_is_missed_alone(whole, first, UINT64_MAX >> (64 - BK_MIN(n_items - first, 64)))) return false;
-        return true;
+    return counter->counting->is_generator(counter, items, n_items, count);
+}
+
+/* The last of `n` ascending numbers that is at most `wanted`, or else the first. */
+static const uint32_t *last_up_to(const uint32_t *numbers, uint32_t n, uint32_t wanted) {
+    for (; n > 1; n -= n / 2) numbers += numbers[n / 2] <= wanted ? n / 2 : 0;
+    return numbers;
+}
+
+static uint32_t select_in_list(const bk_cover *cover, const uint32_t *baskets, uint32_t n_baskets, uint32_t *out) {
+    if (!n_baskets || !cover->count) return 0;
+    const uint32_t *list = last_up_to(cover->baskets, cover->count, baskets[0]);
+    uint32_t length = (uint32_t)(last_up_to(cover->baskets, cover->count, baskets[n_baskets - 1]) - list) + 1;
+    uint32_t n_kept = 0;
+    if (length / SEARCH_FROM_RATIO >= n_baskets) {
+        for (uint32_t i = 0; i < n_baskets; i++) {
+            uint32_t basket = out[n_kept] = baskets[i];
+            n_kept += *last_up_to(list, length, basket) == basket;
+        }
+        return n_kept;
     }
-    for (uint32_t position = n_items; position--;)
-        if (count_itemset((itemset){counter, items, n_items - 1, position}, count + 1) == count) return false;
-    return true;
+    for (size_t i = 0, j = 0; i < n_baskets && j < length;) {
+        uint32_t basket = baskets[i], other = list[j];
+        out[n_kept] = basket;
+        n_kept += basket == other;
+        i += basket <= other;
+        j += basket >= other;
+    }
+    return n_kept;
+}
+
+uint32_t bk_cover_select(const bk_cover *cover, const uint32_t *baskets, uint32_t n_baskets, uint32_t *out) {
+    if (!cover->is_bitmap) return select_in_list(cover, baskets, n_baskets, out);
+    const uint64_t *bits = cover->bits;
+    uint32_t n_kept = 0;
+    for (uint32_t i = 0; i < n_baskets; i++) {
+        uint32_t basket = out[n_kept] = baskets[i];
+        n_kept += bits[basket / 64] >> basket % 64 & 1;
+    }
+    return n_kept;
 }

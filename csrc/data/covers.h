@@ -15,7 +15,18 @@ typedef struct bk_cover {
     bool is_bitmap;
 } bk_cover;
 
+/* The functions of counter.h, as compiled for one instruction set. */
+typedef struct bk_counting {
+    uint32_t (*count)(const bk_counter *, const uint32_t *, uint32_t, uint32_t);
+    void (*count_without)(const bk_counter *, const uint32_t *, uint32_t, const uint32_t *, uint32_t, uint32_t,
+                          uint32_t *);
+    bool (*is_generator)(const bk_counter *, const uint32_t *, uint32_t, uint32_t);
+} bk_counting;
+
+BK_DECLARE_TIERED(const bk_counting *, bk_counting_table, (void));
+
 struct bk_counter {
+    const bk_counting *counting;
     const bk_kernels *kernels;
     uint32_t n_baskets;
     uint32_t bitmap_from; /* the least count that gets a bitmap */

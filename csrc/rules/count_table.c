@@ -10,6 +10,8 @@ enum {
     SLOTS_PER_ROW = 3,
     /* Probing runs on past the last home slot instead of wrapping. */
     SPARE_SLOTS = 256,
+    /* A seed clashes less than half the time on the largest table, so only equal rows clash on them all. */
+    MOST_SEEDS = 64,
     ROWS_PER_TASK = 2048,
     NANOSECONDS_PER_ROW = 10,
 };
@@ -60,10 +62,10 @@ bool bk_count_table_build(bk_context *context, const bk_itemsets *itemsets, uint
     uint64_t n_rows = itemsets->items.n_rows;
     uint64_t n_tasks = (n_rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
     uint32_t n_workers = bk_workers_for(context, (double)n_rows * NANOSECONDS_PER_ROW);
-    for (uint32_t seed = 0;; seed++) {
+    for (uint32_t seed = 0; seed < MOST_SEEDS; seed++) {
         out->n_slots = BK_MIN(SLOTS_PER_ROW * n_rows + 1, 1ull << 32);
         out->keys = BK_NEW(context, uint64_t, n_items);
-        out->slots = BK_NEW_ZEROED(context, _Atomic uint64_t, out->n_slots + SPARE_SLOTS);
+        out->slots = BK_NEW_ZEROED(context, _Atomic uint64_t, out->n_slots + SPARE_SLOTS + 1);
         if (!bk_running(context)) return false;
         for (uint32_t item = 0; item < n_items; item++) out->keys[item] = bk_item_key(item, seed);
         insert(out, 0, INT32_MAX);
@@ -72,6 +74,7 @@ bool bk_count_table_build(bk_context *context, const bk_itemsets *itemsets, uint
         if (!job.clashed) return true;
         bk_count_table_free(context, out);
     }
+    return bk_fail(context, BK_INVALID, "an itemset is given twice");
 }
 
 void bk_count_table_free(bk_context *context, bk_count_table *table) {

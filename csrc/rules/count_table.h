@@ -38,12 +38,16 @@ static inline void bk_prefetch_member(const bk_count_table *table, uint64_t hash
     __builtin_prefetch((const void *)&table->slots[bk_home_slot(table, hash)]);
 }
 
-/* Nine members in ten are in the first two slots, so those are told apart without a branch. */
+/* Nine members in ten are in the first two slots, so those are told apart without a branch.
+ * A lookup of anything else stays within the table. */
 BK_INLINE uint32_t bk_count_of_member(const bk_count_table *table, uint64_t hash) {
     uint64_t slot = bk_home_slot(table, hash), tag = hash << 32;
     uint64_t first = bk_slot_at(table, slot) ^ tag, second = bk_slot_at(table, slot + 1) ^ tag;
     uint64_t count = BK_MIN(first, second | 1ull << 31);
-    for (slot += 2; BK_UNLIKELY(count >> 32); slot++) count = bk_slot_at(table, slot) ^ tag;
+    for (slot += 2; BK_UNLIKELY(count >> 32); slot++) {
+        if (!bk_slot_at(table, slot)) return INT32_MAX;
+        count = bk_slot_at(table, slot) ^ tag;
+    }
     return (uint32_t)count & INT32_MAX;
 }
 

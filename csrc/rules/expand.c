@@ -44,6 +44,8 @@ BK_INLINE const uint32_t *expand_run(uint32_t width, const expansion *job, const
     char *to = at->antecedent, *consequents = (char *)out->consequents.codes + at->consequent * width;
     int64_t *ends = out->antecedents.offsets + at->rule + 1;
     size_t n_rules = record[2];
+    const char *last_row_end = codes + offsets[bk_place_row(pairs[2 * n_rules - 2]) + 1] * width;
+    if (at->itemsets_end - last_row_end < STRIDE * width) end = to;
     for (size_t i = 0; i < n_rules; i++) {
         size_t row = bk_place_row(pairs[2 * i]), before = bk_place_position(pairs[2 * i]) * width;
         size_t bytes = (size_t)(offsets[row + 1] - offsets[row] - 1) * width;
@@ -138,25 +140,51 @@ static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
         BK_FOR_WIDTH(job->itemsets->items.code_width, expand_chunk, job, index);
 }
 
+typedef struct column {
+    bk_context *context;
+    uint64_t length;
+    size_t width;
+    void *block;
+} column;
+
+static void allocate_column(void *state, uint64_t task, uint32_t worker) {
+    (void)worker;
+    column *wanted = (column *)state + task;
+    wanted->block = bk_alloc(wanted->context, wanted->length, wanted->width);
+}
+
+/* Allocating faults in a block's first huge page, which is much of the work for a result of middling size. */
+static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, uint32_t n_workers,
+                             bk_rules *out) {
+    bk_context *context = chunks->context;
+    uint64_t n_rules = chunks->n_rows;
+    column columns[] = {
+        {context, n_rules + 1, sizeof(int64_t), NULL}, {context, chunks->n_codes - n_consequent_codes, width, NULL},
+        {context, n_rules + 1, sizeof(int64_t), NULL}, {context, n_consequent_codes, width, NULL},
+        {context, n_rules, sizeof(int64_t), NULL},     {context, n_rules, sizeof(uint32_t), NULL},
+        {context, n_rules, sizeof(uint32_t), NULL},
+    };
+    if (!bk_run_tasks(context, n_workers, sizeof columns / sizeof *columns, allocate_column, columns)) return false;
+    *out = (bk_rules){{n_rules, columns[0].block, columns[1].block, width},
+                      {n_rules, columns[2].block, columns[3].block, width},
+                      columns[4].block, columns[5].block, columns[6].block};
+    out->antecedents.offsets[0] = out->consequents.offsets[0] = 0;
+    return true;
+}
+
 bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint32_t *item_counts, bk_rules *out) {
     bk_context *context = chunks->context;
     expansion job = {.context = context, .itemsets = itemsets, .item_counts = item_counts, .out = out};
     if (!(job.chunks = bk_chunks_finish(chunks, &job.n_chunks))) return false;
     if (!(job.first_consequent_codes = BK_NEW(context, uint64_t, job.n_chunks))) return false;
-    uint64_t n_rules = chunks->n_rows, n_consequent_codes = 0;
+    uint64_t n_consequent_codes = 0;
     for (size_t index = 0; index < job.n_chunks; index++) {
         job.first_consequent_codes[index] = n_consequent_codes;
         n_consequent_codes += job.chunks[index]->words[0];
     }
-    uint32_t width = itemsets->items.code_width;
-    if (!bk_lists_alloc(context, n_rules, chunks->n_codes - n_consequent_codes, width, &out->antecedents) ||
-        !bk_lists_alloc(context, n_rules, n_consequent_codes, width, &out->consequents) ||
-        !(out->counts = BK_NEW(context, int64_t, n_rules)) ||
-        !(out->antecedent_counts = BK_NEW(context, uint32_t, n_rules)) ||
-        !(out->consequent_counts = BK_NEW(context, uint32_t, n_rules)))
-        return false;
-    uint32_t n_workers = bk_workers_for(context, (double)n_rules * NANOSECONDS_PER_RULE);
-    job.n_tasks = n_workers * (1 + n_rules / n_workers / RULES_PER_TASK);
+    uint32_t n_workers = bk_workers_for(context, (double)chunks->n_rows * NANOSECONDS_PER_RULE);
+    job.n_tasks = n_workers * (1 + chunks->n_rows / n_workers / RULES_PER_TASK);
     bk_phase(context, "write rules", job.n_tasks);
-    return bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
+    return allocate_columns(chunks, n_consequent_codes, itemsets->items.code_width, n_workers, out) &&
+           bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
 }

@@ -179,6 +179,16 @@ static void plan_tasks(generation *job, bool complete) {
     job->rows_per_task = BK_MAX(fewest, BK_MIN(rows->n_rows / job->n_workers / TASKS_PER_WORKER, MOST_ROWS_PER_TASK));
 }
 
+/* Excluded items and a largest size take away no subset of what they leave. */
+static bool keeps_subsets(const bk_query *query) {
+    return query && !query->containing.n_items && !query->focus.n_items && query->min_size <= 1;
+}
+
+/* Every subset of a generator is a generator. */
+bool bk_holds_all_subsets(const bk_query *query) {
+    return keeps_subsets(query) && (query->kind == BK_FREQUENT || query->kind == BK_GENERATORS);
+}
+
 /* This tells the user which threshold emptied a result. */
 static void record_splittable(bk_context *context, const bk_lists *rows) {
     uint64_t n_splittable = 0;
@@ -186,18 +196,18 @@ static void record_splittable(bk_context *context, const bk_lists *rows) {
     bk_record(context, "n_itemsets", BK_STAT_TOTAL, (double)n_splittable);
 }
 
-bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, bk_coverage coverage,
-                       const bk_origin *origin, const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
+bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, const bk_origin *origin,
+                       const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
     generation job = {.context = context, .itemsets = itemsets, .query = query, .longest = longest};
     job.source = (bk_subset_source){.n_baskets = origin->n_baskets,
                                     .item_counts = origin->item_counts,
-                                    .all_closed = coverage == BK_COVERS_CLOSED_SUBSETS};
+                                    .all_closed = keeps_subsets(origin->query) && origin->query->kind == BK_CLOSED};
     bk_phase(context, "index", 0);
     if (!bk_check_row_count(context, itemsets->items.n_rows)) return false;
-    plan_tasks(&job, coverage == BK_COVERS_SUBSETS);
+    bool complete = origin->item_counts && bk_holds_all_subsets(origin->query);
+    plan_tasks(&job, complete);
     if (!(job.generators = BK_NEW(context, generator, job.n_workers))) return false;
-    bool recorded = coverage == BK_COVERS_SUBSETS ? record_from_complete(&job, origin->n_items)
-                                                  : record_from_partial(&job, origin->transactions);
+    bool recorded = complete ? record_from_complete(&job, origin->n_items) : record_from_partial(&job, origin->transactions);
     if (lacked_count) *lacked_count = job.lacked_count && !origin->transactions;
     if (recorded && !job.chunks.n_rows) record_splittable(context, &itemsets->items);
     return recorded && bk_expand_rules(&job.chunks, itemsets, origin->item_counts, out);

@@ -40,8 +40,7 @@ static inline bool bk_record_rule(bk_writer *writer, uint32_t row, const bk_rule
     return true;
 }
 
-/* Builds the rules that the chunks stand for, in blocks that the job still owns. Runs need `item_counts`, and
- * itemsets whose codes are a block of the library's. */
+/* Builds the rules that the chunks stand for, in blocks that the job still owns. Runs need `item_counts`. */
 bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint32_t *item_counts, bk_rules *out);
 
 #endif

@@ -2,6 +2,7 @@
 #include "data/lists.h"
 #include "engine/engine.h"
 #include "results/index.h"
+#include "rules/count_table.h"
 #include "rules/generate.h"
 #include "rules/sides.h"
 
@@ -25,23 +26,17 @@ bk_status bk_job_deliver_rules(bk_context *context, bk_rules *rules) {
     return status;
 }
 
-/* Every subset of a generator is a generator, and excluded items and a largest size take no subsets away. */
-static bk_coverage coverage_of(const bk_query *query) {
-    if (query->containing.n_items || query->focus.n_items || query->min_size > 1 || query->kind == BK_MAXIMAL)
-        return BK_COVERS_NOTHING;
-    return query->kind == BK_CLOSED ? BK_COVERS_CLOSED_SUBSETS : BK_COVERS_SUBSETS;
-}
-
 static bool mine_rules(bk_context *context, const bk_transactions *transactions, bk_query query,
                        const bk_rule_query *rule_query, bk_rules *out) {
     if (query.min_size <= 2) query.min_size = 1;
     uint32_t longest = query.max_size ? BK_MIN(query.max_size, transactions->longest) : transactions->longest;
     bk_itemsets itemsets = {0};
-    bk_origin origin = {transactions->n_baskets, transactions->n_items, transactions->item_counts, transactions};
+    bk_origin origin = {transactions->n_baskets, transactions->n_items, transactions->item_counts, transactions,
+                        &query};
     return bk_check_query(context, transactions, &query) && bk_check_rule_query(context, rule_query) &&
            bk_narrow_query(context, transactions, rule_query, &query) &&
            bk_search(context, transactions, &query, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
-           bk_generate_rules(context, &itemsets, longest, coverage_of(&query), &origin, rule_query, out, NULL);
+           bk_generate_rules(context, &itemsets, longest, &origin, rule_query, out, NULL);
 }
 
 bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
@@ -64,6 +59,8 @@ static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, con
         if (itemsets->counts[row] < 1 || itemsets->counts[row] > origin->n_baskets)
             return bk_fail(context, BK_INVALID, "an itemset has the count %lld, and there are %u baskets",
                            (long long)itemsets->counts[row], origin->n_baskets);
+    if (*longest > BK_LONGEST_COMPLETE && bk_holds_all_subsets(origin->query))
+        return bk_fail(context, BK_INVALID, "these itemsets are not the whole answer to their query");
     return true;
 }
 
@@ -76,6 +73,6 @@ bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, co
     uint32_t longest;
     bk_job_begin(context);
     if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known, &longest))
-        bk_generate_rules(context, itemsets, longest, BK_COVERS_NOTHING, &known, rule_query, out, lacked_count);
+        bk_generate_rules(context, itemsets, longest, &known, rule_query, out, lacked_count);
     return bk_job_deliver_rules(context, out);
 }

@@ -29,6 +29,7 @@ typedef struct bk_origin {
     uint32_t n_baskets, n_items;
     const uint32_t *item_counts;         /* may be NULL */
     const bk_transactions *transactions; /* may be NULL */
+    const bk_query *query; /* NULL, or a promise that the itemsets are this query's whole answer, which saves time */
 } bk_origin;
 
 /* Splits any itemsets, in their order. Codes must ascend within a row. A subset that is not among them is counted

@@ -21,6 +21,7 @@ def split(
     n_transactions: int,
     baskets: Baskets | None,
     rule_query: RuleQuery,
+    answered: Query | None = None,
 ) -> RuleArrays: ...
 def count_given(
     context: Context, baskets: Baskets, offsets: NDArray[np.int64], codes: NDArray[Any]

@@ -15,6 +15,7 @@ cdef extern from "basketry.h" nogil:
         uint32_t n_items
         const uint32_t *item_counts
         const bk_transactions *transactions
+        const bk_query *query
 
     bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
                             const bk_rule_query *rule_query, bk_rules *out)
@@ -45,16 +46,21 @@ def mine(Context context not None, Baskets baskets not None, Query query not Non
 
 def split(
     Context context not None, offsets, codes, counts, item_counts, uint32_t n_transactions, Baskets baskets,
-    RuleQuery rule_query not None,
+    RuleQuery rule_query not None, Query answered=None,
 ):
-    """The rules of any itemsets. Subsets that are not among them are counted in `baskets`."""
+    """The rules of any itemsets. Subsets that are not among them are counted in `baskets`.
+
+    If the itemsets are exactly the answer to a query, passing it as `answered` saves checking and counting.
+    """
     item_counts = np.ascontiguousarray(item_counts, np.uint32)
     cdef bk_itemsets itemsets = bk_itemsets(view_lists(offsets, codes), <int64_t *>view_array(counts, np.int64))
     cdef bk_origin origin = bk_origin(
-        n_transactions, len(item_counts), <const uint32_t *>view_array(item_counts, np.uint32), NULL
+        n_transactions, len(item_counts), <const uint32_t *>view_array(item_counts, np.uint32), NULL, NULL
     )
     if baskets is not None:
         origin.transactions = baskets.handle
+    if answered is not None:
+        origin.query = &answered.value
     if len(counts) != itemsets.items.n_rows:
         raise ValueError("each itemset needs one count")
     check_sides(rule_query, origin.n_items)
