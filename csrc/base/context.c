@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/crew.h"
 #include "base/memory.h"
 
 static const double PROGRESS_INTERVAL = 0.05;
@@ -63,6 +64,7 @@ void bk_job_begin(bk_context *context) {
 }
 
 bk_status bk_job_end(bk_context *context) {
+    bk_crew_dismiss(context);
     bk_phase(context, NULL, 0);
     bk_status status = (bk_status)atomic_exchange(&context->status, BK_OK);
     bk_settle_blocks(context, status == BK_OK);

@@ -23,6 +23,7 @@ struct bk_context {
     char message[256];
 
     pthread_t caller;
+    struct bk_crew *crew;
     double next_progress;
     const char *phase;
     double phase_start;

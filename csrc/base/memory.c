@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     ALIGNMENT = 64,
@@ -35,25 +36,34 @@ static bool is_mapped(size_t size) {
 #endif
 }
 
+/* A short last piece is cheaper in small pages. */
+static size_t mapped_size(size_t size, size_t page) {
+    size -= sizeof(bk_block);
+    return round_up(size, size % HUGE_PAGE < MAP_FROM / 2 ? page : HUGE_PAGE);
+}
+
+/* The header ends a small page of its own, so each huge page is first touched by the worker that fills it. */
 static void *system_allocate(void *user, size_t size) {
     (void)user;
     if (!is_mapped(size)) return aligned_alloc(ALIGNMENT, round_up(size, ALIGNMENT));
-    size = round_up(size, HUGE_PAGE);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size = mapped_size(size, page);
     char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
-    size_t lead = round_up((uintptr_t)mapped, HUGE_PAGE) - (uintptr_t)mapped;
-    if (lead) munmap(mapped, lead);
-    munmap(mapped + lead + size, HUGE_PAGE - lead);
+    size_t lead = round_up((uintptr_t)mapped + page, HUGE_PAGE) - (uintptr_t)mapped;
+    if (lead > page) munmap(mapped, lead - page);
+    if (lead < HUGE_PAGE) munmap(mapped + lead + size, HUGE_PAGE - lead);
 #ifdef MADV_HUGEPAGE
     madvise(mapped + lead, size, MADV_HUGEPAGE);
 #endif
-    return mapped + lead;
+    return mapped + lead - sizeof(bk_block);
 }
 
 static void system_release(void *user, void *block, size_t size) {
     (void)user;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
     if (is_mapped(size))
-        munmap(block, round_up(size, HUGE_PAGE));
+        munmap((char *)block + sizeof(bk_block) - page, page + mapped_size(size, page));
     else
         free(block);
 }
@@ -93,17 +103,19 @@ void *bk_alloc_unowned(bk_context *context, size_t bytes) {
 }
 
 void *bk_alloc(bk_context *context, uint64_t count, size_t size) {
-    void *block = NULL;
     pthread_mutex_lock(&context->memory_lock);
-    if (fits(context, (double)count * (double)size + OVERHEAD)) block = bk_alloc_unowned(context, count * size);
-    if (block) {
-        bk_block *header = header_of(block);
-        header->next = context->blocks;
-        if (header->next) header->next->previous = header;
-        context->blocks = header;
-        context->memory_in_use += header->bytes;
-        context->peak_memory = BK_MAX(context->peak_memory, context->memory_in_use);
-    }
+    bool fitting = fits(context, (double)count * (double)size + OVERHEAD);
+    if (fitting) context->memory_in_use += count * size + OVERHEAD;
+    context->peak_memory = BK_MAX(context->peak_memory, context->memory_in_use);
+    pthread_mutex_unlock(&context->memory_lock);
+    void *block = fitting ? bk_alloc_unowned(context, count * size) : NULL;
+    if (!block) return NULL;
+
+    bk_block *header = header_of(block);
+    pthread_mutex_lock(&context->memory_lock);
+    header->next = context->blocks;
+    if (header->next) header->next->previous = header;
+    context->blocks = header;
     pthread_mutex_unlock(&context->memory_lock);
     return block;
 }

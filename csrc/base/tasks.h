@@ -1,5 +1,4 @@
-/* Threads live for one parallel step, so there is no pool to break in a forked child.
- * The calling thread is worker 0. Worker stacks are small: recursion must have a small, fixed bound. */
+/* Parallel steps. The calling thread is worker 0. Worker stacks are small: recursion must have a small, fixed bound. */
 #ifndef BK_BASE_TASKS_H
 #define BK_BASE_TASKS_H
 
@@ -8,8 +7,8 @@
 /* How many workers pay off for about `work` nanoseconds of work. */
 uint32_t bk_workers_for(bk_context *context, double work);
 
-/* Runs `body` once per worker. If the system refuses a thread, its turn comes after worker 0 has returned,
- * so a worker may wait only for workers that have started. Returns bk_running. */
+/* Runs `body` once per worker. A turn that no thread has taken by then comes after worker 0 has returned, so a
+ * worker may wait only for workers that have started. Returns bk_running. */
 typedef void (*bk_worker_fn)(void *state, uint32_t worker);
 bool bk_run_workers(bk_context *context, uint32_t n_workers, bk_worker_fn body, void *state);
 

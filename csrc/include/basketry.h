@@ -24,6 +24,7 @@ extern "C" {
 
 #include "basketry/classic.h"
 #include "basketry/measures.h"
+#include "basketry/ranking.h"
 #include "basketry/recommend.h"
 #include "basketry/sequences.h"
 #include "basketry/top_k.h"

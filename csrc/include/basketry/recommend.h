@@ -23,5 +23,3 @@ BK_API void bk_recommendations_release(bk_recommendations *recommendations);
  * each basket items that only rule out their groups. On success the caller owns `out`. */
 BK_API bk_status bk_recommend(bk_context *context, const bk_recommender *recommender, const bk_lists *baskets,
                               const bk_lists *settled, uint32_t k, bk_recommendations *out);
-
-#include "ranking.h"
