@@ -4,7 +4,7 @@ project(basketry VERSION 0.1.0 LANGUAGES C)
 add_subdirectory(csrc)
 
 # Without Python packaging in charge, only libbasketry is built.
-option(BASKETRY_PYTHON "Build the Python extension modules" ${SKBUILD})
-if(BASKETRY_PYTHON)
+option(BASKETRY_PYTHON "Build the Python extension modules" OFF)
+if(SKBUILD OR BASKETRY_PYTHON)
   add_subdirectory(src/basketry/_native)
 endif()
