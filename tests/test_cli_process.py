@@ -51,6 +51,14 @@ def test_a_terminal_gets_a_short_table_of_plain_text(tmp_path):
     assert all(len(line) <= 60 and "\x1b" not in line for line in lines)
 
 
+def test_a_terminal_shows_groups_and_notes_in_shell_terms(tmp_path):
+    (path := tmp_path / "shops.csv").write_text("shop,id,item\nx,1,tea\ny,2,jam\n")
+    lines = on_terminal(
+        "itemsets", path, "--basket", "id", "--item", "item", "--by", "shop", "--min-count", 1
+    )
+    assert {"shop=x", "shop=y", "Mined with --min-count 1."} <= set(lines)
+
+
 def test_rows_stream_and_a_closed_pipe_ends_quietly(endless):
     with started(*endless) as process:
         assert process.stdout.read(1_000_000).startswith(b"items,count,support")
