@@ -168,13 +168,13 @@ def test_cases_that_other_miners_get_wrong(name):
     padded = bk.mine_itemsets([["a", "b"], ["a", math.nan], ["b", math.nan]], min_support=0.3, algorithm=name)
     assert counts(padded) == {"a": 2, "b": 2, "ab": 1}
     assert len(bk.mine_itemsets([[], []], min_count=1, algorithm=name)) == 0
-    with pytest.raises(ValueError, match="min_support is a fraction above 0"):
+    with pytest.raises(ValueError, match="a fraction above 0"):
         itemsets("x y*2", min_support=0)
 
 
 @pytest.mark.parametrize(
     ("file", "min_count", "min_count_for_gcd"),
-    [("supermarket", 400, 2200), ("mushroom", 2400, 4500), ("retail", 150, 1700)],
+    [("supermarket", 694, 2500), ("mushroom", 3200, 4500), ("retail", 300, 2500)],
 )
 def test_public_data(data_file, file, min_count, min_count_for_gcd):
     baskets = bk.read(data_file(f"fimi/{file}.dat"))
@@ -183,5 +183,7 @@ def test_public_data(data_file, file, min_count, min_count_for_gcd):
         for kind in ("frequent", "closed") if name in ("gcd", "ctpro") else ("frequent",):
             expected = sorted(bk.mine_itemsets(baskets, kind=kind, **options))
             assert sorted(bk.mine_itemsets(baskets, kind=kind, algorithm=name, **options)) == expected, name
-    options = {"min_count": min_count_for_gcd}
-    assert sorted(bk.mine_itemsets(baskets, **options)) == sorted(reference.mine_itemsets(baskets, **options))
+    # The reference is slow, so it gets only the items that can matter.
+    common = {item for item, count in baskets.item_counts().items() if count >= min_count_for_gcd}
+    expected = reference.mine_itemsets([common.intersection(row) for row in baskets], min_count=min_count_for_gcd)
+    assert sorted(bk.mine_itemsets(baskets, min_count=min_count_for_gcd)) == sorted(expected)

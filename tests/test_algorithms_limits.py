@@ -60,8 +60,8 @@ def test_one_long_basket(name):
 @pytest.mark.parametrize("name", NATIVE)
 def test_a_long_itemset_among_ordinary_baskets_is_noticed_first(name):
     baskets = dense(300, 80, 0.05) + [[*range(10, 70), extra] for extra in range(5)]
-    with pytest.raises(bk.ResultTooLarge):
-        bk.mine_itemsets(baskets, min_count=5, algorithm=name, memory_limit=2**40)
+    with pytest.raises(bk.ResultTooLarge, match=r"60 items|e\+13 MB"):
+        bk.mine_itemsets(baskets, min_count=5, algorithm=name, memory_limit=100 << 20)
 
 
 @pytest.mark.parametrize("name", ["ctpro", "fpgrowth", "gcd"])

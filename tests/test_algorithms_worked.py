@@ -197,7 +197,8 @@ def test_supermarket_regression(supermarket, z, found, counted, skipped):
     result = bk.mine_itemsets(supermarket, min_count=694, algorithm=algorithms.AprioriRegression(z, audit=True))
     stats = result.stats
     assert list(stats["fits"][0].values()) == pytest.approx([2, 64.692087, 1.021808, 99.161807], abs=1e-6)
-    assert (len(result), sum(stats["candidates"][1:]), sum(stats["filtered"])) == (found, counted, skipped)
+    assert sum(stats["same_column"]) == 1
+    assert (len(result), sum(stats["candidates"][1:]) + 1, sum(stats["filtered"])) == (found, counted, skipped)
     assert (stats["pruning"]["sensitivity"] == 1) == (found == 1966)
     assert (stats["pruning"]["specificity"] == 0) == (skipped == 0)
     assert 0.9 < stats["pruning"]["auc"] < 1

@@ -83,8 +83,24 @@ static void filter(bk_levels *levels, bk_worker *worker, bk_batch *batch) {
     batch->n = n_left;
 }
 
+/* Two values of one column have a count of zero. Fitting them too keeps the column filter from changing the result. */
+static bool with_unjoined_pairs(bk_worker *worker, const bk_batch *batch, bk_batch *out) {
+    *out = *batch;
+    out->n = batch->n_siblings;
+    if (!(out->picks = BK_TAKE(&worker->arena, uint32_t, 2 * (size_t)out->n))) return false;
+    out->counts = memset(out->picks + out->n, 0, out->n * sizeof(uint32_t));
+    for (uint32_t pick = 0; pick < out->n; pick++) out->picks[pick] = pick;
+    for (uint32_t i = 0; i < batch->n; i++) out->counts[batch->picks[i]] = batch->counts[i];
+    return true;
+}
+
 static void count_and_observe(bk_levels *levels, bk_worker *worker, bk_batch *batch) {
     bk_bitsets_count(levels, worker, batch);
+    bk_batch all;
+    if (batch->size == 2 && batch->n < batch->n_siblings) {
+        if (!with_unjoined_pairs(worker, batch, &all)) return;
+        batch = &all;
+    }
     const double *estimate = estimates(levels, worker, batch);
     if (!estimate || !bk_running(worker->context)) return;
     moments *part = &((regression *)levels->method)->parts[batch->task], sums = *part;

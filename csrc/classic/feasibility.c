@@ -18,7 +18,8 @@ static uint32_t longest_possible(bk_run *run, uint32_t *n_of_size) {
     return size;
 }
 
-/* The size of some frequent itemset: among the long rows, follows the commonest next item while enough agree. */
+/* The size of some frequent itemset: narrows the long rows to those with their commonest item while enough are
+ * left, and counts the items that they all share. */
 static uint32_t find_long_itemset(bk_run *run) {
     bk_worker *worker = run->workers;
     const bk_lists *rows = &run->rows;
@@ -31,19 +32,35 @@ static uint32_t find_long_itemset(bk_run *run) {
 
     uint32_t *live = BK_NEW(run->context, uint32_t, rows->n_rows);
     if (!live) return 0;
-    for (uint32_t row = 0; row < rows->n_rows; row++)
-        if (bk_row_size(rows, row) >= possible - possible / 4) live[n_live++] = row;
-    for (; n_live >= run->min_count && bk_tick(worker, n_live); size++) {
-        uint32_t n_touched = 0, best = 0, most = 0, n_left = 0;
-        for (uint32_t i = 0; i < n_live; i++)
-            if (bk_row_size(rows, live[i]) > size) n_touched = bk_add_to_tally(worker, n_touched, bk_row(rows, live[i])[size], 1);
-        for (uint32_t i = 0; i < n_touched; worker->tally[worker->touched[i++]] = 0)
-            if (worker->tally[worker->touched[i]] > most) most = worker->tally[best = worker->touched[i]];
+    uint32_t n_touched = 0, *tally = worker->tally;
+    for (uint32_t row = 0; row < rows->n_rows; row++) {
+        uint32_t n_ranks = bk_row_size(rows, row);
+        if (n_ranks < possible - possible / 4) continue;
+        live[n_live++] = row;
+        for (uint32_t i = 0; i < n_ranks; i++) n_touched = bk_add_to_tally(worker, n_touched, bk_row(rows, row)[i], 1);
+        if (!bk_tick(worker, n_ranks)) return 0;
+    }
+    for (;;) {
+        uint32_t best = 0, most = 0, n_left = 0;
+        size = 0;
+        for (uint32_t i = 0; i < n_touched; i++) {
+            uint32_t rank = worker->touched[i];
+            size += tally[rank] == n_live;
+            if (tally[rank] < n_live && tally[rank] > most) most = tally[best = rank];
+        }
         if (most < run->min_count) break;
-        for (uint32_t i = 0; i < n_live; i++)
-            if (bk_row_size(rows, live[i]) > size && bk_row(rows, live[i])[size] == best) live[n_left++] = live[i];
+        for (uint32_t i = 0; i < n_live; i++) {
+            const uint32_t *ranks = bk_row(rows, live[i]);
+            uint32_t n_ranks = bk_row_size(rows, live[i]), at = bk_lower_bound(ranks, n_ranks, best);
+            if (at < n_ranks && ranks[at] == best)
+                live[n_left++] = live[i];
+            else
+                while (n_ranks) tally[ranks[--n_ranks]]--;
+        }
+        if (!bk_tick(worker, 4 * (uint64_t)n_live + n_touched)) return 0;
         n_live = n_left;
     }
+    for (uint32_t i = 0; i < n_touched; i++) tally[worker->touched[i]] = 0;
     bk_free(run->context, live);
     return size;
 }

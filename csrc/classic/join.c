@@ -163,7 +163,7 @@ static void judge_batch(bk_joiner *joiner, bk_worker *worker, bk_batch *batch, u
     tally->counted += batch->n;
     if (!hooks->count) {
         memset(batch->counts, 0, batch->n * sizeof *batch->counts);
-    } else if (batch->n) {
+    } else if (batch->n || batch->size == 2) {
         hooks->count(levels, worker, batch);
         for (uint32_t i = 0; trace && i < batch->n; i++)
             trace_pick(levels->run, "candidate", batch, batch->picks[i], &batch->counts[i]);
