@@ -174,7 +174,7 @@ def test_cases_that_other_miners_get_wrong(name):
 
 @pytest.mark.parametrize(
     ("file", "min_count", "min_count_for_gcd"),
-    [("supermarket", 694, 2500), ("mushroom", 3200, 4500), ("retail", 300, 2500)],
+    [("supermarket", 694, 2500), ("mushroom", 3200, 4500), ("retail", 500, 4000)],
 )
 def test_public_data(data_file, file, min_count, min_count_for_gcd):
     baskets = bk.read(data_file(f"fimi/{file}.dat"))

@@ -154,7 +154,7 @@ def compare(
     A run that passes `time_limit` seconds or the memory limit is marked in `status`, and the rest go on.
     """
     chosen = _listed("algorithms", ("auto", *NAMES) if algorithms is None else algorithms)
-    methods = ["auto" if str(each).strip().lower() == "auto" else resolve(each) for each in chosen]
+    methods: list[Method | str] = ["auto" if str(each).strip().lower() == "auto" else resolve(each) for each in chosen]
     settings = product(_listed("kind", kind), _listed("min_support", min_support), _listed("min_count", min_count))
     queries = [
         itemset_query(support, count, kind=each, max_size=max_size, may_explore=False)
@@ -177,7 +177,7 @@ def compare(
         trials = _Trials(data, seconds, repeats, context.reporter, resources)
         # Imports on first use must not be charged to whichever method comes first.
         for method in methods:
-            mine_itemsets([[0, 1]], min_count=1, algorithm=method if method == "auto" else method.name).rules()  # type: ignore[union-attr]
+            mine_itemsets([[0, 1]], min_count=1, algorithm=getattr(method, "name", method)).rules()
         for query in queries:
             count = query.threshold(len(data))
             support = query.min_support or count / max(len(data), 1)

@@ -69,7 +69,7 @@ class Method:
 
     def __repr__(self) -> str:
         usual = vars(type(self)())
-        changed = [f"{name}={value!r}" for name, value in vars(self).items() if value != usual[name]]
+        changed = [f"{name}={value!r}" for name, value in sorted(vars(self).items()) if value != usual[name]]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def start(
