@@ -33,7 +33,9 @@ tuned_methods = st.one_of(
     st.builds(algorithms.Multihash, few_buckets, hashes, st.integers(1, 3), trace=traced),
     st.builds(algorithms.GCD, st.integers(1, 4), trace=traced),
     st.builds(algorithms.AprioriRegression, st.just(math.inf), audit=st.booleans(), trace=traced),
-    st.sampled_from([algorithms.CTPRO, algorithms.FPGrowth, algorithms.AprioriTrim]).map(lambda m: m(trace=True)),
+    st.sampled_from([algorithms.CTPRO, algorithms.FPGrowth, algorithms.AprioriTrim]).map(
+        lambda m: m(trace=True)
+    ),
 )
 
 
@@ -95,7 +97,9 @@ def test_row_order_and_figures_are_the_same_on_every_setup(case, setup):
 
     def outcome(name, threads):
         found = bk.mine_itemsets(baskets, algorithm=name, threads=threads, **threshold)
-        return list(found), [found.stats.get(key) for key in ("frequent", "candidates", "pruned", "tree_nodes")]
+        return list(found), [
+            found.stats.get(key) for key in ("frequent", "candidates", "pruned", "tree_nodes")
+        ]
 
     plain = [outcome(name, 1) for name in algorithms.NAMES]
     with forced(*setup) as threads:
@@ -105,10 +109,15 @@ def test_row_order_and_figures_are_the_same_on_every_setup(case, setup):
 @given(with_options(thresholds))
 def test_trimming_does_no_extra_work(case):
     baskets, threshold = case
-    plain, trimmed = (bk.mine_itemsets(baskets, algorithm=a, **threshold) for a in ("apriori", "apriori-trim"))
+    plain, trimmed = (
+        bk.mine_itemsets(baskets, algorithm=a, **threshold) for a in ("apriori", "apriori-trim")
+    )
     assert list(trimmed) == list(plain)
     assert trimmed.stats.get("candidates") == plain.stats.get("candidates")
-    assert all(ours <= theirs for ours, theirs in zip(trimmed.stats.get("rows", []), plain.stats.get("rows", []), strict=True))
+    assert all(
+        ours <= theirs
+        for ours, theirs in zip(trimmed.stats.get("rows", []), plain.stats.get("rows", []), strict=True)
+    )
 
 
 @given(with_options(thresholds), st.sampled_from([-1.0, 0.0, 1.0, 2.0]), st.data())
@@ -119,7 +128,9 @@ def test_regression_finds_a_downward_closed_subset_with_true_counts(case, z, dat
     found = {row.items for row in result}
     assert not result.exact
     assert set(result) <= set(reference.mine_itemsets(baskets, **threshold))
-    assert all(items[:i] + items[i + 1 :] in found for items in found if len(items) > 1 for i in range(len(items)))
+    assert all(
+        items[:i] + items[i + 1 :] in found for items in found if len(items) > 1 for i in range(len(items))
+    )
     assert set(result.rules(0.5)) <= set(reference.mine_rules(baskets, min_confidence=0.5, **threshold))
     if found:
         item = data.draw(st.sampled_from(sorted(found)))[0]
@@ -128,10 +139,14 @@ def test_regression_finds_a_downward_closed_subset_with_true_counts(case, z, dat
             assert set(constrained) == set(result.filter(**constraint))
 
 
-@given(with_options(thresholds), st.sampled_from([algorithms.Apriori, algorithms.AprioriTrim, algorithms.PCY]))
+@given(
+    with_options(thresholds), st.sampled_from([algorithms.Apriori, algorithms.AprioriTrim, algorithms.PCY])
+)
 def test_inference_changes_neither_rows_nor_candidates(case, method):
     baskets, threshold = case
-    plain, quick = (bk.mine_itemsets(baskets, algorithm=method(infer=on), **threshold) for on in (False, True))
+    plain, quick = (
+        bk.mine_itemsets(baskets, algorithm=method(infer=on), **threshold) for on in (False, True)
+    )
     assert list(quick) == list(plain)
     assert all(quick.stats.get(key) == plain.stats.get(key) for key in ("candidates", "pruned", "filtered"))
     assert not any(plain.stats.get("inferred", ()))
@@ -185,5 +200,7 @@ def test_public_data(data_file, file, min_count, min_count_for_gcd):
             assert sorted(bk.mine_itemsets(baskets, kind=kind, algorithm=name, **options)) == expected, name
     # The reference is slow, so it gets only the items that can matter.
     common = {item for item, count in baskets.item_counts().items() if count >= min_count_for_gcd}
-    expected = reference.mine_itemsets([common.intersection(row) for row in baskets], min_count=min_count_for_gcd)
+    expected = reference.mine_itemsets(
+        [common.intersection(row) for row in baskets], min_count=min_count_for_gcd
+    )
     assert sorted(bk.mine_itemsets(baskets, min_count=min_count_for_gcd)) == sorted(expected)

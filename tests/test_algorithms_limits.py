@@ -91,7 +91,9 @@ def test_many_items_do_not_cost_their_square(name):
 
 def test_a_trace_counts_against_the_memory_limit():
     with pytest.raises(bk.ResultTooLarge, match="trace"):
-        bk.mine_itemsets(dense(50, 16), min_count=1, algorithm=algorithms.Apriori(trace=True), memory_limit=2 << 20)
+        bk.mine_itemsets(
+            dense(50, 16), min_count=1, algorithm=algorithms.Apriori(trace=True), memory_limit=2 << 20
+        )
 
 
 def test_divisors_that_explode():
@@ -104,7 +106,8 @@ def test_gcd_from_a_script_with_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import basketry as bk\n"
-        "found = bk.mine_itemsets([[1, 2], [1, 3], [1, 2, 3]], min_count=2, algorithm=bk.algorithms.GCD(2), threads=2)\n"
+        "baskets = [[1, 2], [1, 3], [1, 2, 3]]\n"
+        "found = bk.mine_itemsets(baskets, min_count=2, algorithm=bk.algorithms.GCD(2), threads=2)\n"
         "print(len(found), found.stats['processes'])\n"
     )
     finished = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
@@ -171,7 +174,11 @@ def test_methods_are_values():
     method = algorithms.Multistage([7, 11], trace=True)
     assert repr(method) == "Multistage(buckets=(7, 11), trace=True)"
     assert {pickle.loads(pickle.dumps(method))} == {method} != {algorithms.Multihash([7, 11], trace=True)}
-    assert algorithms.resolve("Apriori_Trim") == algorithms.resolve(algorithms.AprioriTrim) == algorithms.AprioriTrim()
+    assert (
+        algorithms.resolve("Apriori_Trim")
+        == algorithms.resolve(algorithms.AprioriTrim)
+        == algorithms.AprioriTrim()
+    )
     with pytest.raises(AttributeError):
         method.buckets = 3
 

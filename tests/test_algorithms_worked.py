@@ -34,7 +34,8 @@ def items_in(table, size):
 
 def rule_rows(rules):
     return sorted(
-        (list(r.antecedent), list(r.consequent), r.count, round(r.confidence, 6), round(r.lift, 6)) for r in rules
+        (list(r.antecedent), list(r.consequent), r.count, round(r.confidence, 6), round(r.lift, 6))
+        for r in rules
     )
 
 
@@ -49,7 +50,9 @@ def test_twenty_cases(name):
     itemsets = bk.mine_itemsets(CASES, **options)
     assert counts(itemsets) == expected["frequent"]
     assert itemsets.stats["frequent"] == [8, 11, 4]
-    assert rule_rows(bk.mine_rules(CASES, min_confidence=0.6, **options)) == expected_rule_rows(expected["rules"])
+    assert rule_rows(bk.mine_rules(CASES, min_confidence=0.6, **options)) == expected_rule_rows(
+        expected["rules"]
+    )
     for kind, n_rules in (("closed", 17), ("maximal", 11)):
         assert set(counts(bk.mine_itemsets(CASES, kind=kind, **options))) == set(map(key, expected[kind]))
         assert len(bk.mine_rules(CASES, min_confidence=0.6, kind=kind, **options)) == n_rules
@@ -66,7 +69,9 @@ def test_compressed_trees():
         trees[node["tree"]][key(ids)] = node["counts"]
     assert stats["tree_nodes"] == 20
     assert trees[None] == expected["global_tree"]
-    projections = {str(item): {"local_table": tables[item], "local_tree": trees[item]} for item in range(1, 9)}
+    projections = {
+        str(item): {"local_table": tables[item], "local_tree": trees[item]} for item in range(1, 9)
+    }
     assert projections == expected["projections"]
 
 
@@ -92,7 +97,10 @@ def test_rehashing():
             assert collisions == tried["collisions"]
         last_address = {row["items"]: row["address"] for row in trace["addresses"]}
         slots = {
-            key(row["items"]): {"address": last_address[row["items"]], "tids": [n + 1 for n in row["baskets"]]}
+            key(row["items"]): {
+                "address": last_address[row["items"]],
+                "tids": [n + 1 for n in row["baskets"]],
+            }
             for row in trace["transaction_lists"]
             if len(row["items"]) == level["k"]
         }
@@ -133,14 +141,18 @@ def test_pair_hashing(method):
     assert result.stats["frequent_buckets"] == [sum(count >= 2 for count in table) for table in tables]
     assert items_in(trace["candidates"], 2) == expected[f"{prefix}candidates"]
     assert items_in(trace["candidates"] + trace["filtered"], 2) == expected["apriori_candidates"]
-    assert items_in([row for row in trace["candidates"] if row["count"]], 2) == expected["candidates_that_occur"]
+    assert (
+        items_in([row for row in trace["candidates"] if row["count"]], 2) == expected["candidates_that_occur"]
+    )
     assert counts(result) == expected["frequent"]
 
 
 def test_trimming_merges_and_drops_transactions():
     baskets = [list(text) for text in ("abc", "abcx", "abd", "d", "cd")]
     stats = bk.mine_itemsets(baskets, min_count=2, algorithm=algorithms.AprioriTrim(trace=True)).stats
-    left = [(row["after_size"], "".join(row["items"]), row["weight"]) for row in stats["trace"]["transactions"]]
+    left = [
+        (row["after_size"], "".join(row["items"]), row["weight"]) for row in stats["trace"]["transactions"]
+    ]
     assert left == [(1, "abc", 2), (1, "abd", 1), (1, "cd", 1), (2, "abc", 2)]
 
 
@@ -153,16 +165,26 @@ def test_gcd(partitions):
     trace = result.stats["trace"]
     assert [row["prime"] for row in trace["primes"]] == data["primes"]
     assert [row["product"] for row in trace["products"]] == expected["products"]
-    assert [row["divisor"] for row in trace["divisors"]] == [2, *expected["pairwise_gcds"], *expected["products"]]
+    assert [row["divisor"] for row in trace["divisors"]] == [
+        2,
+        *expected["pairwise_gcds"],
+        *expected["products"],
+    ]
     assert result.stats["processes"] == min(partitions, 2)
     assert counts(result) == expected["closed_min_count_2"]
-    assert counts(bk.mine_itemsets(data["transactions"], min_count=3, **options)) == expected["closed_min_count_3"]
+    assert (
+        counts(bk.mine_itemsets(data["transactions"], min_count=3, **options))
+        == expected["closed_min_count_3"]
+    )
 
 
 @pytest.mark.parametrize("name", ["apriori", "apriori-trim", "apriori-regression", "rehash", "pcy", "dhp"])
 def test_values_of_one_column_are_never_joined(name, tmp_path):
     data, expected = worked("cutting")
-    rows = [[material, tool, "low" if speed < 140 else "high", rough] for material, tool, speed, rough in data["rows"]]
+    rows = [
+        [material, tool, "low" if speed < 140 else "high", rough]
+        for material, tool, speed, rough in data["rows"]
+    ]
     (tmp_path / "cutting.csv").write_text("\n".join(map(",".join, [data["columns"], *rows])))
     table = bk.read(tmp_path / "cutting.csv", layout="table")
     options = {"min_count": 3, "algorithm": name}
@@ -183,7 +205,9 @@ def supermarket(data_file):
     return bk.read(path, exclude=re.findall(r"department\d+", path.read_text()))
 
 
-@pytest.mark.parametrize("name", [name for name in algorithms.NAMES if name not in ("gcd", "apriori-regression")])
+@pytest.mark.parametrize(
+    "name", [name for name in algorithms.NAMES if name not in ("gcd", "apriori-regression")]
+)
 def test_supermarket_levels(supermarket, name):
     for min_count, levels in ((694, [41, 347, 855, 617, 105, 1]), (740, [38, 322, 707, 421, 49])):
         assert bk.mine_itemsets(supermarket, min_count=min_count, algorithm=name).stats["frequent"] == levels
@@ -194,11 +218,17 @@ def test_supermarket_levels(supermarket, name):
     [(0, 1845, 2553, 2532), (1, 1963, 3630, 1699), (2, 1966, 4831, 500), (math.inf, 1966, 5331, 0)],
 )
 def test_supermarket_regression(supermarket, z, found, counted, skipped):
-    result = bk.mine_itemsets(supermarket, min_count=694, algorithm=algorithms.AprioriRegression(z, audit=True))
+    result = bk.mine_itemsets(
+        supermarket, min_count=694, algorithm=algorithms.AprioriRegression(z, audit=True)
+    )
     stats = result.stats
     assert list(stats["fits"][0].values()) == pytest.approx([2, 64.692087, 1.021808, 99.161807], abs=1e-6)
     assert sum(stats["same_column"]) == 1
-    assert (len(result), sum(stats["candidates"][1:]) + 1, sum(stats["filtered"])) == (found, counted, skipped)
+    assert (len(result), sum(stats["candidates"][1:]) + 1, sum(stats["filtered"])) == (
+        found,
+        counted,
+        skipped,
+    )
     assert (stats["pruning"]["sensitivity"] == 1) == (found == 1966)
     assert (stats["pruning"]["specificity"] == 0) == (skipped == 0)
     assert 0.9 < stats["pruning"]["auc"] < 1

@@ -21,13 +21,17 @@ def cases_file(tmp_path):
 def dense(n_baskets, n_items):
     generator = random.Random(2)
     shares = [generator.uniform(0.3, 0.7) for _ in range(n_items)]
-    return [[item for item, share in enumerate(shares) if generator.random() < share] for _ in range(n_baskets)]
+    return [
+        [item for item, share in enumerate(shares) if generator.random() < share] for _ in range(n_baskets)
+    ]
 
 
 def test_every_algorithm_by_default():
     table = bk.compare(CASES, min_support=0.1, min_confidence=0.6)
     assert list(table["algorithm"]) == ["auto", *algorithms.NAMES]
-    assert {(run.status, run.min_count, run.itemsets, run.rules, run.agrees) for run in table} == {("ok", 2, 23, 18, True)}
+    assert {(run.status, run.min_count, run.itemsets, run.rules, run.agrees) for run in table} == {
+        ("ok", 2, 23, 18, True)
+    }
     assert all(run.itemset_seconds > 0 and run.rule_seconds > 0 and run.peak_memory > 0 for run in table)
     assert {run.algorithm: run.candidates for run in table}["apriori"] == 9 + 28 + 5
     assert "apriori-regression is approximate" in repr(table)
@@ -45,7 +49,9 @@ def test_every_combination_is_run():
 
 
 def test_the_regression_is_scored():
-    exact, run = bk.compare(dense(400, 14), ["apriori", algorithms.AprioriRegression(0)], min_count=40, min_confidence=None)
+    exact, run = bk.compare(
+        dense(400, 14), ["apriori", algorithms.AprioriRegression(0)], min_count=40, min_confidence=None
+    )
     assert (exact.accuracy, exact.agrees, exact.rules) == (None, None, None)
     assert run.itemsets < exact.itemsets and run.agrees is False and not run.exact
     assert all(0.5 < score < 1 for score in (run.accuracy, run.sensitivity, run.specificity, run.auc))
@@ -84,10 +90,20 @@ def test_command_prints_csv(cases_file):
 
 
 @pytest.mark.parametrize(
-    ("name", "mark"), [("t.csv", b"algorithm,kind"), ("t.html", b'"name":"ctpro"'), ("t.png", b"PNG"), ("t.SVG", b"<svg")]
+    ("name", "mark"),
+    [("t.csv", b"algorithm,kind"), ("t.html", b'"name":"ctpro"'), ("t.png", b"PNG"), ("t.SVG", b"<svg")],
 )
 def test_command_writes_tables_and_plots(cases_file, tmp_path, name, mark):
-    arguments = ["compare", cases_file, "--algorithms", "ctpro", "--min-count", "2,4", "-o", str(tmp_path / name)]
+    arguments = [
+        "compare",
+        cases_file,
+        "--algorithms",
+        "ctpro",
+        "--min-count",
+        "2,4",
+        "-o",
+        str(tmp_path / name),
+    ]
     assert CliRunner().invoke(main, arguments).exit_code == 0
     assert mark in (tmp_path / name).read_bytes()
 

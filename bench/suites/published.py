@@ -1,9 +1,9 @@
 """The published methods against PyFIM's versions of them, and three claims from their papers.
 
-Frequent itemsets from Python lists to an Arrow table, on all threads. `apriori` is held against PyFIM's Apriori,
-and both trees against its FP-growth with simple nodes. In a `claim` group the ratio is the time of the method
-said to be slower over that of the method said to be faster, so a claim holds where the ratio is above 1. Claims
-run on one thread from prepared `Transactions`, without count inference, and have no target.
+Frequent itemsets from Python lists to an Arrow table, on all threads. `apriori` is held against PyFIM's
+Apriori, and both trees against its FP-growth with simple nodes. In a `claim` group the ratio is the time of
+the method said to be slower over that of the method said to be faster, so a claim holds where the ratio is
+above 1. Claims run on one thread from prepared `Transactions`, without count inference, and have no target.
 """
 
 from collections.abc import Iterator

@@ -54,7 +54,8 @@ static bool trim(bk_levels *levels, bk_trimmer *self) {
         for (uint32_t i = 0; i < size; i++) hash += bk_scramble(kept[i] + 1);
         uint64_t slot = (hash >> 32) * n_slots >> 32;
         for (uint32_t other; (other = row_in_slot[slot]); slot = slot + 1 < n_slots ? slot + 1 : 0)
-            if (bk_row_size(&rows, other - 1) == size && !memcmp(bk_row(&rows, other - 1), kept, size * sizeof *kept)) break;
+            if (bk_row_size(&rows, other - 1) == size && !memcmp(bk_row(&rows, other - 1), kept, size * sizeof *kept))
+                break;
         if (!row_in_slot[slot]) {
             weights[rows.n_rows] = 0;
             rows.offsets[rows.n_rows + 1] = rows.offsets[rows.n_rows] + size;
@@ -71,7 +72,9 @@ static bool trim(bk_levels *levels, bk_trimmer *self) {
     return true;
 }
 
-static uint32_t digit(uint32_t weight, uint32_t plane) { return weight >> plane * BK_PLANE_BITS & ((1u << BK_PLANE_BITS) - 1); }
+static uint32_t digit(uint32_t weight, uint32_t plane) {
+    return weight >> plane * BK_PLANE_BITS & ((1u << BK_PLANE_BITS) - 1);
+}
 
 static bool load_if_smaller(bk_levels *levels, bk_trimmer *self) {
     bk_run *run = levels->run;
@@ -93,7 +96,8 @@ static bool load_if_smaller(bk_levels *levels, bk_trimmer *self) {
         for (uint64_t row = 0; row < self->rows.n_rows; row++) {
             uint32_t size = bk_row_size(&self->rows, row);
             for (uint32_t copies = digit(self->weights[row], plane); copies; copies--, at++) {
-                memcpy((uint32_t *)loaded->codes + loaded->offsets[at], bk_row(&self->rows, row), size * sizeof(uint32_t));
+                memcpy((uint32_t *)loaded->codes + loaded->offsets[at], bk_row(&self->rows, row),
+                       size * sizeof(uint32_t));
                 loaded->offsets[at + 1] = loaded->offsets[at] + size;
             }
             if (!bk_tick(run->workers, size)) return false;
@@ -108,8 +112,8 @@ bool bk_trim_and_begin(bk_levels *levels, bk_trimmer *self) {
     if (!trim(levels, self)) return false;
     bk_record(run->context, "transactions_left", BK_STAT_SERIES, (double)self->rows.n_rows);
     for (uint64_t row = 0; run->method->trace && row < self->rows.n_rows; row++)
-        if (!bk_trace_ranks(run, "transaction", levels->size - 1, bk_row(&self->rows, row), bk_row_size(&self->rows, row),
-                            &self->weights[row], 1))
+        if (!bk_trace_ranks(run, "transaction", levels->size - 1, bk_row(&self->rows, row),
+                            bk_row_size(&self->rows, row), &self->weights[row], 1))
             return false;
     return load_if_smaller(levels, self) && bk_bitsets_begin(levels);
 }

@@ -75,14 +75,16 @@ bool bk_bitsets_load(bk_levels *levels, const bk_lists *rows, const bk_planes *p
     bk_free(context, self->local_words);
     bk_arena_free(&self->scratch);
     uint32_t n_rows = (uint32_t)rows->n_rows, n_common = 0;
-    while (n_common < run->ranking.n_ranks && run->ranking.counts[n_common] > run->rows.n_rows / COMMON_ONE_IN) n_common++;
+    while (n_common < run->ranking.n_ranks && run->ranking.counts[n_common] > run->rows.n_rows / COMMON_ONE_IN)
+        n_common++;
     *self = (struct bk_bitsets){.kernels = bk_kernels_of(context),
                                 .rows = *rows,
                                 .planes = planes ? *planes : (bk_planes){1, {n_rows}},
                                 .n_common = n_common,
                                 .scratch = {.context = context}};
     lay_out(&self->planes, NULL, n_rows, &self->common);
-    if (!(self->common.words = BK_NEW_ZEROED(context, uint64_t, (uint64_t)n_common * self->common.n_words))) return false;
+    if (!(self->common.words = BK_NEW_ZEROED(context, uint64_t, (uint64_t)n_common * self->common.n_words)))
+        return false;
     uint32_t *places = run->workers->touched;
     for (uint32_t rank = 0; rank < n_common; rank++) places[rank] = rank + 1;
     return fill(self, run->workers, NULL, n_rows, n_common, places, &self->common) &&
@@ -113,7 +115,8 @@ static bool make_local(bk_levels *levels) {
     for (uint32_t root = self->n_common; root < n_ranks; root++) {
         uint32_t n_partners = first_child[root + 1] - first_child[root];
         if (n_partners < 2) continue;
-        lay_out(&self->planes, bk_row(&self->occurrences, root), bk_row_size(&self->occurrences, root), &self->local[root]);
+        lay_out(&self->planes, bk_row(&self->occurrences, root), bk_row_size(&self->occurrences, root),
+                &self->local[root]);
         n_words += (uint64_t)n_partners * self->local[root].n_words;
     }
     uint64_t *words = self->local_words = BK_NEW_ZEROED(run->context, uint64_t, n_words);
@@ -150,7 +153,8 @@ static void enter_root(const bk_levels *levels, cursor *at, uint32_t root) {
     const struct bk_bitsets *self = levels->bitsets;
     if (root < self->n_common) {
         at->block = &self->common;
-        for (uint32_t rank = 0; rank <= root; rank++) at->bits_of_rank[rank] = at->block->words + (size_t)rank * at->block->n_words;
+        for (uint32_t rank = 0; rank <= root; rank++)
+            at->bits_of_rank[rank] = at->block->words + (size_t)rank * at->block->n_words;
         at->prefixes[0] = at->bits_of_rank[root];
         return;
     }
@@ -209,7 +213,8 @@ void bk_bitsets_count(bk_levels *levels, bk_worker *worker, bk_batch *batch) {
         const uint64_t *bits = at->bits_of_rank[batch->sibling_ranks[batch->picks[i]]];
         uint64_t count = 0;
         for (uint32_t plane = 0, start = 0; plane < planes->n; start = planes->ends[plane++])
-            count += self->kernels->count_both(parent + start, bits + start, planes->ends[plane] - start) << plane * BK_PLANE_BITS;
+            count += self->kernels->count_both(parent + start, bits + start, planes->ends[plane] - start)
+                     << plane * BK_PLANE_BITS;
         batch->counts[i] = (uint32_t)count;
         if (!bk_tick(worker, at->block->n_words / 4 + 1)) return;
     }

@@ -85,13 +85,15 @@ static void hash_part(void *state, uint64_t task, bk_worker *worker) {
     const pass *self = state;
     const bk_run *run = self->run;
     const bk_transactions *transactions = run->transactions;
-    uint64_t n_tasks = bk_tasks_for(run, transactions->n_baskets), end = bk_part_start(transactions->n_baskets, n_tasks, task + 1);
+    uint64_t n_tasks = bk_tasks_for(run, transactions->n_baskets),
+             end = bk_part_start(transactions->n_baskets, n_tasks, task + 1);
     for (uint64_t basket = bk_part_start(transactions->n_baskets, n_tasks, task); basket < end; basket++) {
         const uint32_t *items = transactions->items + transactions->offsets[basket];
         uint32_t size = (uint32_t)(transactions->offsets[basket + 1] - transactions->offsets[basket]);
         if (self->n_closed) {
             size = bk_row_size(&run->rows, basket);
-            for (uint32_t i = 0; i < size; i++) worker->items[i] = run->ranking.item_of_rank[bk_row(&run->rows, basket)[i]];
+            for (uint32_t i = 0; i < size; i++)
+                worker->items[i] = run->ranking.item_of_rank[bk_row(&run->rows, basket)[i]];
             items = worker->items;
         }
         for (uint32_t i = 1; i < size; i++) {

@@ -46,7 +46,8 @@ static uint32_t *order_by_level(bk_worker *worker, const bk_paths *paths, uint32
 static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths, bk_tree *out) {
     uint32_t n_ids = paths->table.n_ids, n_rows, *order = order_by_level(worker, paths, &n_rows);
     if (!order || !bk_builder_start(builder, worker, paths, n_ids)) return false;
-    for (uint32_t id = 0; id < n_ids; id++) builder->nodes[id] = (bk_node){id, id - 1, id + 1 < n_ids ? id + 1 : 0, BK_NONE};
+    for (uint32_t id = 0; id < n_ids; id++)
+        builder->nodes[id] = (bk_node){id, id - 1, id + 1 < n_ids ? id + 1 : 0, BK_NONE};
     for (uint32_t at = 0, level = BK_NONE, first_of_level = 0; at < n_rows; at++) {
         const uint32_t *ids = bk_row(&paths->rows, order[at]);
         uint32_t size = bk_row_size(&paths->rows, order[at]), weight = paths->weights ? paths->weights[order[at]] : 1;
@@ -74,7 +75,8 @@ static bool trace_tree(bk_run *run, const bk_builder *builder, uint32_t owner, c
     for (const bk_cell *cell = tree->cells; cell < tree->cells + builder->n_cells; cell++) {
         const bk_cell *first = cell;
         while (first->up != BK_NONE) first = &tree->cells[first->up];
-        if (!bk_trace_node(run, builder, "slot", owner, cell->node, (uint32_t[]){first->id, cell->count}, 2)) return false;
+        if (!bk_trace_node(run, builder, "slot", owner, cell->node, (uint32_t[]){first->id, cell->count}, 2))
+            return false;
     }
     return bk_trace_item_table(run, owner, &tree->table);
 }
@@ -154,7 +156,8 @@ static void mine_item(void *state, uint64_t task, bk_worker *worker) {
     bk_paths paths;
     bk_tree local;
     if (!bk_read_prefixes(builder, worker, &self->global, id, run->min_count, false, &paths) || !paths.table.n_ids ||
-        !build(builder, worker, &paths, &local) || (run->method->trace && !trace_tree(run, builder, worker->items[0], &local)))
+        !build(builder, worker, &paths, &local) ||
+        (run->method->trace && !trace_tree(run, builder, worker->items[0], &local)))
         return;
     builder->n_local_trees++;
     builder->n_local_nodes += builder->n_nodes;

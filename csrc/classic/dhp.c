@@ -118,7 +118,8 @@ static bool hash_larger(dhp *self, bk_worker *worker, transaction *row) {
                 extended = true;
             }
             row->tally[rank] = 1;
-            bk_buckets_add(&self->table, bucket_with(&self->table, row->items, size, levels->run->ranking.item_of_rank[rank]));
+            bk_buckets_add(&self->table,
+                           bucket_with(&self->table, row->items, size, levels->run->ranking.item_of_rank[rank]));
         }
         if (!bk_tick(worker, (uint64_t)at * size * LOOKUP_WORK + 1)) return false;
     }
@@ -130,8 +131,12 @@ static void scan_part(void *state, uint64_t task, bk_worker *worker) {
     const bk_run *run = self->levels->run;
     uint32_t size = self->levels->size, *room = BK_TAKE(&worker->arena, uint32_t, 4 * (size_t)size);
     if (!room) return;
-    transaction row = {.tally = worker->tally, .items = worker->items, .path = room, .nodes = room + size,
-                       .ends = room + 2 * size, .places = room + 3 * size};
+    transaction row = {.tally = worker->tally,
+                       .items = worker->items,
+                       .path = room,
+                       .nodes = room + size,
+                       .ends = room + 2 * size,
+                       .places = room + 3 * size};
     uint64_t n_tasks = bk_tasks_for(run, run->rows.n_rows), end = bk_part_start(run->rows.n_rows, n_tasks, task + 1);
     for (uint64_t basket = bk_part_start(run->rows.n_rows, n_tasks, task); basket < end; basket++) {
         row.ranks = self->ranks + run->rows.offsets[basket];
@@ -150,7 +155,8 @@ static bool report_trimming(dhp *self) {
     for (uint64_t basket = 0; basket < run->rows.n_rows; basket++) {
         n_left += self->sizes[basket] > 0;
         if (run->method->trace && self->sizes[basket] &&
-            !bk_trace_ranks(run, "transaction", self->levels->size, self->ranks + run->rows.offsets[basket], self->sizes[basket], &weight, 1))
+            !bk_trace_ranks(run, "transaction", self->levels->size, self->ranks + run->rows.offsets[basket],
+                            self->sizes[basket], &weight, 1))
             return false;
     }
     bk_record(run->context, "transactions_left", BK_STAT_SERIES, n_left);
@@ -166,7 +172,8 @@ static bool scan(bk_levels *levels) {
     bk_phase(run->context, "scan", n_tasks);
     bk_free(run->context, self->table.frequent);
     self->counts[0] = level->counts;
-    for (uint32_t index = 1; index < run->n_workers; index++) self->counts[index] = BK_NEW_ZEROED(run->context, uint32_t, level->n);
+    for (uint32_t index = 1; index < run->n_workers; index++)
+        self->counts[index] = BK_NEW_ZEROED(run->context, uint32_t, level->n);
     if (!bk_buckets_open(run, 0, (double)BUCKETS_PER_CANDIDATE * level->n, &self->table) ||
         !bk_run_steps(run, n_tasks, scan_part, self))
         return false;

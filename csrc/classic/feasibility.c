@@ -79,7 +79,8 @@ bool bk_check_feasible(bk_run *run, bk_sink_mode mode, uint32_t min_size) {
     double stored = (keeps_levels ? passed_over + delivered : 0) + (mode == BK_SINK_COLLECT ? delivered : 0);
     double awaited = passed_over + (mode == BK_SINK_STREAM ? 0 : delivered);
     if (awaited > (reports_families ? DBL_MAX : MOST_VISITS))
-        return bk_fail(run->context, BK_TOO_LARGE, "an itemset of %u items is frequent, which has too many subsets to visit",
+        return bk_fail(run->context, BK_TOO_LARGE,
+                       "an itemset of %u items is frequent, which has too many subsets to visit",
                        n_items + run->fixed.n_items);
     return bk_running(run->context) && bk_would_fit(run->context, stored * BYTES_PER_ITEMSET);
 }

@@ -47,8 +47,9 @@ static bool is_single_path(const bk_tree *tree) {
 static bool report_table(bk_worker *worker, uint32_t size, const bk_item_table *table) {
     for (uint32_t id = 0; id < table->n_ids; id++) {
         worker->items[size] = table->items[id];
-        if (!(id && size + 1 < worker->max_size ? bk_report_family(worker, size + 1, table->items, id, table->counts[id])
-                                                : bk_report(worker, size + 1, table->counts[id])))
+        if (!(id && size + 1 < worker->max_size
+                  ? bk_report_family(worker, size + 1, table->items, id, table->counts[id])
+                  : bk_report(worker, size + 1, table->counts[id])))
             return false;
     }
     return true;
@@ -68,7 +69,8 @@ static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_
     if (!bk_read_prefixes(builder, worker, tree, id, run->min_count, last && !traced, &paths)) return false;
     if ((last || paths.table.n_ids < 2) && !traced) return report_table(worker, size, &paths.table);
     bk_tree local;
-    if (!build(builder, worker, &paths, &local) || (traced && !trace_tree(run, builder, worker->items[0], &local))) return false;
+    if (!build(builder, worker, &paths, &local) || (traced && !trace_tree(run, builder, worker->items[0], &local)))
+        return false;
     if (last || paths.table.n_ids < 2) return report_table(worker, size, &paths.table);
     builder->n_local_trees++;
     builder->n_local_nodes += builder->n_cells;

@@ -59,7 +59,9 @@ static void expand_item(void *state, uint64_t task, bk_worker *worker) {
     const bk_run *run = self->run;
     frame *stack = BK_TAKE(&worker->arena, frame, run->max_size);
     const bk_lists *occurrences = &self->occurrences;
-    if (!stack || !visit(run, worker, 1, (uint32_t)task, bk_row(occurrences, task), bk_row_size(occurrences, task), stack)) return;
+    if (!stack ||
+        !visit(run, worker, 1, (uint32_t)task, bk_row(occurrences, task), bk_row_size(occurrences, task), stack))
+        return;
     for (uint32_t size = 1; size;) {
         frame *top = &stack[size - 1];
         if (top->next == top->n) {

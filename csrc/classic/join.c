@@ -20,7 +20,7 @@ typedef struct lane {
 typedef struct part {
     uint32_t worker;
     uint64_t first_word;
-    uint64_t n_nodes, n_rows;         /* rows of `subsets` */
+    uint64_t n_nodes, n_rows; /* rows of `subsets` */
     uint64_t first_node, first_row;
 } part;
 
@@ -181,7 +181,8 @@ static uint32_t store_batch(const bk_levels *levels, lane *out, part *done, cons
     for (uint32_t i = 0; i < batch->n; i++) {
         if (batch->counts[i] < levels->keep_from) continue;
         uint32_t *subsets = record + RECORD_HEAD, twin = 0;
-        for (uint32_t place = 0; place + 1 < size; place++) subsets[place] = bk_batch_subset(batch, batch->picks[i], place);
+        for (uint32_t place = 0; place + 1 < size; place++)
+            subsets[place] = bk_batch_subset(batch, batch->picks[i], place);
         subsets[size - 1] = bk_batch_parent(batch);
         for (uint32_t place = 0; levels->infers && place < size; place++)
             if (counts_above[subsets[place]] == batch->counts[i]) twin = BK_HAS_TWIN | subsets[place];
@@ -207,7 +208,8 @@ static void join_part(void *state, uint64_t task, bk_worker *worker) {
     lane *out = &joiner->lanes[worker->index];
     part done = {.worker = worker->index, .first_word = out->n_words};
     bk_arena *arena = &worker->arena;
-    bk_batch batch = {.task = task, .size = size, .path = BK_TAKE(arena, uint32_t, size), .nodes = BK_TAKE(arena, uint32_t, size)};
+    bk_batch batch = {
+        .task = task, .size = size, .path = BK_TAKE(arena, uint32_t, size), .nodes = BK_TAKE(arena, uint32_t, size)};
     batch.picks = BK_TAKE(arena, uint32_t, n_ranks);
     batch.counts = BK_TAKE(arena, uint32_t, n_ranks);
     uint32_t *node_of_rank = BK_TAKE(arena, uint32_t, n_ranks);
@@ -259,7 +261,8 @@ static void gather_part(void *state, uint64_t task, bk_worker *worker) {
         above->first_child[parent] = node;
         uint32_t last = node + n_children;
         if (has_twin(above, parent)) {
-            for (uint32_t twin = above[-1].first_child[above->twins[parent] - BK_HAS_TWIN]; node < last; node++, twin++) {
+            for (uint32_t twin = above[-1].first_child[above->twins[parent] - BK_HAS_TWIN]; node < last;
+                 node++, twin++) {
                 level->ranks[node] = above->ranks[twin];
                 level->counts[node] = above->counts[twin];
                 level->parents[node] = parent;

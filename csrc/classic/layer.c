@@ -21,9 +21,11 @@ static bool (*const METHODS[])(bk_run *) = {
 static bool check_method(bk_context *context, const bk_transactions *transactions, const bk_method *method) {
     bk_algorithm algorithm = method->algorithm;
     if ((unsigned)algorithm > BK_FROM_CLOSED) return bk_fail(context, BK_INVALID, "there is no such algorithm");
-    if ((algorithm == BK_MULTISTAGE || algorithm == BK_MULTIHASH) && (!method->n_tables || method->n_tables > BK_MAX_HASH_TABLES))
+    if ((algorithm == BK_MULTISTAGE || algorithm == BK_MULTIHASH) &&
+        (!method->n_tables || method->n_tables > BK_MAX_HASH_TABLES))
         return bk_fail(context, BK_INVALID, "n_tables must be from 1 to %d", BK_MAX_HASH_TABLES);
-    if (algorithm == BK_APRIORI_REGRESSION && isnan(method->z)) return bk_fail(context, BK_INVALID, "z must be a number");
+    if (algorithm == BK_APRIORI_REGRESSION && isnan(method->z))
+        return bk_fail(context, BK_INVALID, "z must be a number");
     if ((method->trace || method->audit) && !method->receive_row)
         return bk_fail(context, BK_INVALID, "trace and audit need receive_row");
     for (uint32_t row = 0; algorithm == BK_FROM_CLOSED && row < transactions->n_baskets; row++)
@@ -33,7 +35,8 @@ static bool check_method(bk_context *context, const bk_transactions *transaction
 }
 
 static bool read_roles(bk_context *context, uint32_t n_items, const bk_query *query, bk_roles *out) {
-    *out = (bk_roles){BK_NEW_ZEROED(context, uint8_t, n_items), BK_NEW(context, uint32_t, query->containing.n_items), 0};
+    *out =
+        (bk_roles){BK_NEW_ZEROED(context, uint8_t, n_items), BK_NEW(context, uint32_t, query->containing.n_items), 0};
     if (!bk_running(context)) return false;
     for (uint32_t i = 0; i < query->containing.n_items; i++) {
         uint32_t item = query->containing.items[i];
@@ -91,7 +94,8 @@ static bool open_sink(bk_run *run, const bk_destination *destination, uint32_t m
 
 /* Has the method report every frequent itemset, of which the sink takes those within the sizes. */
 static bool mine(bk_run *run, const bk_destination *destination, uint32_t min_size, uint32_t max_size) {
-    if (!bk_check_feasible(run, destination->mode, min_size) || !open_sink(run, destination, min_size, max_size)) return false;
+    if (!bk_check_feasible(run, destination->mode, min_size) || !open_sink(run, destination, min_size, max_size))
+        return false;
     if (run->fixed.n_items && run->transactions->n_baskets >= run->min_count &&
         !bk_run_reporting_steps(run, 1, report_fixed_items, run))
         return false;
@@ -124,15 +128,19 @@ static bool answer(bk_context *context, const bk_transactions *transactions, con
                   .min_count = from_closed ? 1 : query->min_count,
                   .max_size = largest - BK_MIN(n_fixed, largest),
                   .fixed = {roles.contained, n_fixed}};
-    if (((hidden || from_closed) && !restrict_baskets(&run, &roles, hidden, query->min_count)) || !bk_run_prepare(&run)) return false;
+    if (((hidden || from_closed) && !restrict_baskets(&run, &roles, hidden, query->min_count)) || !bk_run_prepare(&run))
+        return false;
 
-    if (query->kind == BK_FREQUENT && prunes == constrained) return mine(&run, destination, query->min_size, query->max_size);
+    if (query->kind == BK_FREQUENT && prunes == constrained)
+        return mine(&run, destination, query->min_size, query->max_size);
     bk_itemsets frequent = {0};
-    if (!listed && !mine(&run, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &frequent}, 1, largest == BK_NONE ? 0 : largest))
+    if (!listed && !mine(&run, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &frequent}, 1,
+                         largest == BK_NONE ? 0 : largest))
         return false;
     uint32_t n_baskets = from_closed ? method->n_baskets : transactions->n_baskets;
     return open_sink(&run, destination, query->min_size, query->max_size) &&
-           (listed ? bk_select_from_closed(&run, query->kind, &roles) : bk_select_kind(&run, &frequent, query->kind, &roles, n_baskets)) &&
+           (listed ? bk_select_from_closed(&run, query->kind, &roles)
+                   : bk_select_kind(&run, &frequent, query->kind, &roles, n_baskets)) &&
            bk_sink_close(run.sink);
 }
 
@@ -157,7 +165,8 @@ bk_status bk_classic_count(bk_context *context, const bk_transactions *transacti
 
 bk_status bk_classic_stream(bk_context *context, const bk_transactions *transactions, const bk_query *query,
                             const bk_method *method, bk_batch_fn callback, void *user) {
-    return run_job(context, transactions, query, method, (bk_destination){.mode = BK_SINK_STREAM, .callback = callback, .user = user});
+    return run_job(context, transactions, query, method,
+                   (bk_destination){.mode = BK_SINK_STREAM, .callback = callback, .user = user});
 }
 
 bk_status bk_classic_checkpoint(bk_context *context, const char *phase, uint64_t work_done, uint64_t work_total) {

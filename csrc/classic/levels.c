@@ -17,7 +17,8 @@ static bool make_first_levels(bk_levels *levels) {
     memcpy(root, (uint32_t[]){run->transactions->n_baskets, 0, n_ranks}, 3 * sizeof *root);
     for (uint32_t rank = 0; rank < n_ranks; rank++) ranks[rank] = rank;
     levels->levels[0] = (bk_level){.n = 1, .counts = root, .first_child = root + 1};
-    levels->levels[1] = (bk_level){.n = n_ranks, .ranks = ranks, .counts = run->ranking.counts, .parents = zeros, .subsets = zeros};
+    levels->levels[1] =
+        (bk_level){.n = n_ranks, .ranks = ranks, .counts = run->ranking.counts, .parents = zeros, .subsets = zeros};
     return true;
 }
 
@@ -44,7 +45,8 @@ static bool drop_infrequent(bk_levels *levels) {
             level->ranks[n_kept] = level->ranks[node];
             level->counts[n_kept] = level->counts[node];
             level->parents[n_kept] = parent;
-            memmove(level->subsets + (size_t)n_kept++ * size, level->subsets + (size_t)node * size, size * sizeof(uint32_t));
+            memmove(level->subsets + (size_t)n_kept++ * size, level->subsets + (size_t)node * size,
+                    size * sizeof(uint32_t));
         }
     }
     level->n = above->first_child[above->n] = n_kept;

@@ -40,7 +40,8 @@ static inline uint32_t bk_batch_parent(const bk_batch *batch) { return batch->no
 
 /* The node, in the parent's level, of the candidate with sibling `pick` less the item at `place` of the parent. */
 static inline uint32_t bk_batch_subset(const bk_batch *batch, uint32_t pick, uint32_t place) {
-    return place == batch->size - 2 ? batch->first_sibling + pick : batch->subsets[(size_t)place * batch->n_siblings + pick];
+    return place == batch->size - 2 ? batch->first_sibling + pick
+                                    : batch->subsets[(size_t)place * batch->n_siblings + pick];
 }
 
 typedef struct bk_levels bk_levels;

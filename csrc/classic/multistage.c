@@ -6,6 +6,7 @@ bool bk_multistage(bk_run *run) {
     uint32_t n_stages = run->method->n_tables;
     double n_buckets = bk_buckets_for_pairs(run);
     for (uint32_t stage = 0; stage < n_stages; stage++)
-        if (!bk_buckets_open(run, stage, n_buckets, &tables[stage]) || !bk_hash_pairs(run, tables, stage, 1)) return false;
+        if (!bk_buckets_open(run, stage, n_buckets, &tables[stage]) || !bk_hash_pairs(run, tables, stage, 1))
+            return false;
     return bk_apriori_after_hashing(run, tables, n_stages);
 }

@@ -38,12 +38,14 @@ static uint32_t address_of(const rehash *self, const table *in, const uint32_t *
 
 static const entry *find(const rehash *self, bk_worker *worker, const table *in, const uint32_t *ranks) {
     uint32_t number = in->slots[address_of(self, in, ranks)];
-    for (; memcmp(in->ranks + (size_t)(number - 1) * in->size, ranks, in->size * sizeof *ranks); worker->work_since_poll++)
+    for (; memcmp(in->ranks + (size_t)(number - 1) * in->size, ranks, in->size * sizeof *ranks);
+         worker->work_since_poll++)
         number = in->entries[number - 1].next;
     return &in->entries[number - 1];
 }
 
-static bool trace_entry(const rehash *self, const char *name, uint32_t index, const uint32_t *numbers, size_t n_numbers) {
+static bool trace_entry(const rehash *self, const char *name, uint32_t index, const uint32_t *numbers,
+                        size_t n_numbers) {
     bk_run *run = self->levels->run;
     uint32_t size = self->current.size, *items = run->workers->items;
     for (uint32_t i = 0; i < size; i++) items[i] = self->item_of_rank[self->current.ranks[(size_t)index * size + i]];
@@ -60,11 +62,13 @@ static bool try_size(rehash *self, uint32_t *n_collisions) {
     for (uint32_t index = 0; index < level->n_entries; index++) {
         if (!bk_tick(run->workers, 4 * level->size)) return false;
         if (!level->entries[index].count) continue;
-        uint32_t address = address_of(self, level, level->ranks + (size_t)index * level->size), held = level->slots[address];
+        uint32_t address = address_of(self, level, level->ranks + (size_t)index * level->size),
+                 held = level->slots[address];
         *n_collisions += held && !level->entries[held - 1].next;
         level->entries[index].next = held;
         level->slots[address] = index + 1;
-        if (run->method->trace && !trace_entry(self, "address", index, (uint32_t[]){level->n_slots, address}, 2)) return false;
+        if (run->method->trace && !trace_entry(self, "address", index, (uint32_t[]){level->n_slots, address}, 2))
+            return false;
     }
     bk_record(run->context, "try_level", BK_STAT_SERIES, level->size);
     bk_record(run->context, "try_size", BK_STAT_SERIES, level->n_slots);
@@ -93,11 +97,16 @@ static bool place_level(rehash *self) {
 
 static bool open_table(rehash *self, uint32_t size, uint32_t n_entries, uint32_t n_slots) {
     bk_run *run = self->levels->run;
-    self->current = (table){size, n_entries, n_slots, BK_NEW(run->context, entry, n_entries),
-                            BK_NEW(run->context, uint32_t, (uint64_t)n_entries * size), NULL,
+    self->current = (table){size,
+                            n_entries,
+                            n_slots,
+                            BK_NEW(run->context, entry, n_entries),
+                            BK_NEW(run->context, uint32_t, (uint64_t)n_entries *size),
+                            NULL,
                             BK_NEW(run->context, bk_arena, run->n_workers)};
     if (!bk_running(run->context)) return false;
-    for (uint32_t index = 0; index < run->n_workers; index++) self->current.lists[index] = (bk_arena){.context = run->context};
+    for (uint32_t index = 0; index < run->n_workers; index++)
+        self->current.lists[index] = (bk_arena){.context = run->context};
     return true;
 }
 
@@ -127,9 +136,11 @@ static void intersect_part(void *state, uint64_t task, bk_worker *worker) {
     rehash *self = state;
     const bk_run *run = self->levels->run;
     table *current = &self->current;
-    uint32_t size = current->size, *sibling = worker->items, *tids = BK_TAKE(&worker->arena, uint32_t, run->ranking.counts[0]);
+    uint32_t size = current->size, *sibling = worker->items,
+             *tids = BK_TAKE(&worker->arena, uint32_t, run->ranking.counts[0]);
     if (!tids) return;
-    uint64_t n_tasks = bk_tasks_for(run, current->n_entries), end = bk_part_start(current->n_entries, n_tasks, task + 1);
+    uint64_t n_tasks = bk_tasks_for(run, current->n_entries),
+             end = bk_part_start(current->n_entries, n_tasks, task + 1);
     for (uint32_t node = (uint32_t)bk_part_start(current->n_entries, n_tasks, task); node < end; node++) {
         uint32_t *ranks = current->ranks + (size_t)node * size;
         bk_read_path(self->levels, size, node, ranks);
@@ -176,7 +187,8 @@ bool bk_rehash(bk_run *run) {
     if (!bk_rank_items(run->context, transactions->item_counts, transactions->n_items, 1, &all) ||
         !bk_list_occurrences(run, &baskets, 0, transactions->n_items, &tids))
         return false;
-    bk_levels levels = {.run = run, .hooks = {.begin = begin, .find_pairs = bk_bitsets_find_pairs, .finish = count_and_place}};
+    bk_levels levels = {.run = run,
+                        .hooks = {.begin = begin, .find_pairs = bk_bitsets_find_pairs, .finish = count_and_place}};
     rehash self = {.levels = &levels, .base = BK_MAX(10, all.n_ranks + 1), .item_of_rank = all.item_of_rank};
     levels.method = &self;
     if (!open_table(&self, 1, all.n_ranks, 2 * all.n_ranks + 1)) return false;

@@ -121,7 +121,8 @@ bool bk_list_occurrences(bk_run *run, const bk_lists *rows, uint32_t first, uint
     const uint32_t *codes = rows->codes;
     uint64_t n_rows = first < n_codes ? rows->n_rows : 0;
     for (uint64_t row = 0; row < n_rows; row++) {
-        for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++) offsets[codes[at] + 2] += codes[at] >= first;
+        for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++)
+            offsets[codes[at] + 2] += codes[at] >= first;
         if (!bk_tick(run->workers, bk_row_size(rows, row))) return false;
     }
     for (uint32_t code = 0; code < n_codes; code++) offsets[code + 2] += offsets[code + 1];

@@ -29,7 +29,8 @@ static void compare_with_subsets(void *state, uint64_t task, bk_worker *worker) 
         bk_index_find_subsets(&self->index, row, subsets);
         for (uint32_t i = 0; i < size; i++)
             if (subsets[i] != BK_NO_ROW && (self->kind == BK_MAXIMAL || counts[subsets[i]] == counts[row]))
-                atomic_store_explicit(&self->rejected[self->kind == BK_GENERATORS ? row : subsets[i]], 1, memory_order_relaxed);
+                atomic_store_explicit(&self->rejected[self->kind == BK_GENERATORS ? row : subsets[i]], 1,
+                                      memory_order_relaxed);
         if (!bk_tick(worker, 8 * size)) return;
     }
 }
@@ -50,18 +51,21 @@ static void report_selected(void *state, uint64_t task, bk_worker *worker) {
     for (uint64_t row = bk_part_start(self->n_rows, self->n_tasks, task); row < end; row++) {
         if (self->rejected[row]) continue;
         uint32_t size = bk_read_row(&self->frequent->items, row, items);
-        if (meets_constraints(self->roles, items, size)) bk_emit_itemset(worker->emitter, items, size, (uint32_t)self->frequent->counts[row]);
+        if (meets_constraints(self->roles, items, size))
+            bk_emit_itemset(worker->emitter, items, size, (uint32_t)self->frequent->counts[row]);
         if (!bk_tick(worker, size)) return;
     }
 }
 
 bool bk_select_kind(bk_run *run, const bk_itemsets *frequent, bk_kind kind, const bk_roles *roles, uint32_t n_baskets) {
     uint64_t n_rows = frequent->items.n_rows;
-    selection self = {run, kind, roles, n_rows, bk_tasks_for(run, n_rows), .frequent = frequent, .n_baskets = n_baskets};
+    selection self = {
+        run, kind, roles, n_rows, bk_tasks_for(run, n_rows), .frequent = frequent, .n_baskets = n_baskets};
     bk_phase(run->context, "select", 2 * self.n_tasks);
     if (!(self.rejected = BK_NEW_ZEROED(run->context, _Atomic uint8_t, n_rows))) return false;
     if (kind != BK_FREQUENT) {
-        if (!bk_index_build(run->context, &frequent->items, &self.index) || !bk_run_steps(run, self.n_tasks, compare_with_subsets, &self))
+        if (!bk_index_build(run->context, &frequent->items, &self.index) ||
+            !bk_run_steps(run, self.n_tasks, compare_with_subsets, &self))
             return false;
         bk_index_free(run->context, &self.index);
     }
@@ -76,7 +80,8 @@ static void report_closed(void *state, uint64_t task, bk_worker *worker) {
     for (uint64_t row = bk_part_start(self->n_rows, self->n_tasks, task); row < end; row++) {
         const uint32_t *items = closed->items + closed->offsets[row];
         uint32_t size = (uint32_t)(closed->offsets[row + 1] - closed->offsets[row]);
-        if (meets_constraints(self->roles, items, size) && (!self->supersets || bk_counter_count(self->supersets, items, size, 2) == 1))
+        if (meets_constraints(self->roles, items, size) &&
+            (!self->supersets || bk_counter_count(self->supersets, items, size, 2) == 1))
             bk_emit_itemset(worker->emitter, items, size, self->run->closed_counts[row]);
         if (!bk_tick(worker, size + self->n_rows / 64)) return;
     }

@@ -62,7 +62,8 @@ bool bk_read_prefixes(bk_builder *builder, bk_worker *worker, const bk_tree *tre
     for (uint32_t end = n_ends; end--;) {
         if (n_walked + id > room) {
             room = 2 * n_walked + 16 * (int64_t)id;
-            if (!(builder->walked = bk_grow(worker->context, builder->walked, (uint64_t)room, sizeof(uint32_t)))) return false;
+            if (!(builder->walked = bk_grow(worker->context, builder->walked, (uint64_t)room, sizeof(uint32_t))))
+                return false;
         }
         offsets[end + 1] = n_walked;
         uint32_t *walked = builder->walked, weight = ends[end].count;
@@ -112,7 +113,8 @@ bool bk_trace_node(bk_run *run, const bk_builder *builder, const char *table, ui
 
 bool bk_trace_item_table(bk_run *run, uint32_t owner, const bk_item_table *table) {
     for (uint32_t id = 0; id < table->n_ids; id++)
-        if (!bk_trace(run, (bk_trace_row){"table_item", owner, &table->items[id], &table->counts[id], NULL, 1, 1, 0})) return false;
+        if (!bk_trace(run, (bk_trace_row){"table_item", owner, &table->items[id], &table->counts[id], NULL, 1, 1, 0}))
+            return false;
     return true;
 }
 

@@ -61,7 +61,8 @@ bool bk_builder_grow(bk_builder *builder, bk_worker *worker, uint32_t n_more);
 
 /* Call it before inserting a path of `size` ids. */
 static inline bool bk_builder_make_room(bk_builder *builder, bk_worker *worker, uint32_t size) {
-    return (builder->room - BK_MAX(builder->n_nodes, builder->n_cells) >= size || bk_builder_grow(builder, worker, size)) &&
+    return (builder->room - BK_MAX(builder->n_nodes, builder->n_cells) >= size ||
+            bk_builder_grow(builder, worker, size)) &&
            bk_tick(worker, size + 1);
 }
 
@@ -74,7 +75,7 @@ static inline uint32_t bk_child(bk_builder *builder, uint32_t parent, uint32_t i
         while (*(link = &builder->children[slot]) && (nodes[*link].id != id || nodes[*link].parent != parent))
             slot = slot + 1 < builder->n_slots ? slot + 1 : 0;
     }
-    if (!*link) nodes[*link = builder->n_nodes++] = (bk_node){id, parent, 0, BK_NONE};
+    if (!*link) nodes[ *link = builder->n_nodes++] = (bk_node){id, parent, 0, BK_NONE};
     return *link;
 }
 

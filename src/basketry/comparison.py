@@ -85,7 +85,9 @@ class _Trials:
         return answer, least, "ok"
 
     def mine(self, method: Method | str, options: dict[str, Any], repeats: int) -> Any:
-        return self.timed(lambda **limits: mine_itemsets(self.data, algorithm=method, **options, **limits), repeats)
+        return self.timed(
+            lambda **limits: mine_itemsets(self.data, algorithm=method, **options, **limits), repeats
+        )
 
     def runs(
         self, blank: Run, method: Method | str, options: dict[str, Any], splits: list[dict[str, Any]]
@@ -107,7 +109,9 @@ class _Trials:
     def with_rules(self, run: Run, itemsets: Itemsets, split: dict[str, Any]) -> Run:
         if split["min_confidence"] is None:
             return run
-        n_rules, seconds, status = self.timed(lambda **limits: len(itemsets.rules(**split, **limits)), self.repeats)
+        n_rules, seconds, status = self.timed(
+            lambda **limits: len(itemsets.rules(**split, **limits)), self.repeats
+        )
         return run._replace(
             min_confidence=split["min_confidence"],
             rules=n_rules,
@@ -129,7 +133,9 @@ def _judged(outcomes: list[tuple[list[Run], object]]) -> list[Run]:
 
 
 def _label(method: Method | str) -> str:
-    return method if isinstance(method, str) else method.name if method == resolve(method.name) else repr(method)
+    return (
+        method if isinstance(method, str) else method.name if method == resolve(method.name) else repr(method)
+    )
 
 
 def compare(
@@ -154,8 +160,12 @@ def compare(
     A run that passes `time_limit` seconds or the memory limit is marked in `status`, and the rest go on.
     """
     chosen = _listed("algorithms", ("auto", *NAMES) if algorithms is None else algorithms)
-    methods: list[Method | str] = ["auto" if str(each).strip().lower() == "auto" else resolve(each) for each in chosen]
-    settings = product(_listed("kind", kind), _listed("min_support", min_support), _listed("min_count", min_count))
+    methods: list[Method | str] = [
+        "auto" if str(each).strip().lower() == "auto" else resolve(each) for each in chosen
+    ]
+    settings = product(
+        _listed("kind", kind), _listed("min_support", min_support), _listed("min_count", min_count)
+    )
     queries = [
         itemset_query(support, count, kind=each, max_size=max_size, may_explore=False)
         for each, support, count in settings

@@ -110,7 +110,9 @@ class Comparison:
     def to_arrow(self) -> pa.Table:
         import pyarrow as pa
 
-        types = dict.fromkeys(_TEXTS, "string") | dict.fromkeys(_FLAGS, "bool") | dict.fromkeys(_COUNTS, "int64")
+        types = (
+            dict.fromkeys(_TEXTS, "string") | dict.fromkeys(_FLAGS, "bool") | dict.fromkeys(_COUNTS, "int64")
+        )
         schema = pa.schema([(name, types.get(name, "double")) for name in self.columns])
         return pa.Table.from_pylist([run._asdict() for run in self], schema)
 
@@ -153,7 +155,9 @@ class Comparison:
         graphs = require("plotly.graph_objects", "plot")
         figure = graphs.Figure(
             [
-                graphs.Scatter(x=x, y=y, name=html.escape(name, quote=False), mode="lines+markers", marker_symbol=n)
+                graphs.Scatter(
+                    x=x, y=y, name=html.escape(name, quote=False), mode="lines+markers", marker_symbol=n
+                )
                 for n, (name, (x, y)) in enumerate(self._curves().items())
             ]
         )
@@ -186,7 +190,9 @@ class Comparison:
             if not run.exact:
                 notes.append(f"{run.algorithm} is approximate: it may miss itemsets.")
             if run.accuracy is not None and run.accuracy == run.accuracy:
-                scores = ", ".join(f"{name.replace('auc', 'AUC')} {getattr(run, name):.3f}" for name in _SCORES)
+                scores = ", ".join(
+                    f"{name.replace('auc', 'AUC')} {getattr(run, name):.3f}" for name in _SCORES
+                )
                 notes.append(f"Pruning by {run.algorithm} at {100 * run.min_support:.4g}%: {scores}.")
         return list(dict.fromkeys(notes))
 

@@ -57,6 +57,10 @@ HASHES = ("mixed", "product", "sum", "digits")
 MAX_HASH_TABLES = BK_MAX_HASH_TABLES
 
 
+cdef bytes copy_bytes(const void *start, size_t size):
+    return (<const char *>start)[:size] if size else b""
+
+
 cdef bk_bool pass_row(void *user, const bk_trace_row *row) noexcept with gil:
     cdef Job job = <Job>user
     try:
@@ -64,8 +68,8 @@ cdef bk_bool pass_row(void *user, const bk_trace_row *row) noexcept with gil:
             row.table.decode(),
             row.step,
             [row.items[i] for i in range(row.n_items)],
-            np.frombuffer((<const char *>row.numbers)[:row.n_numbers * sizeof(uint32_t)] if row.n_numbers else b"", np.uint32),
-            np.frombuffer((<const char *>row.reals)[:row.n_reals * sizeof(double)]) if row.n_reals else None,
+            np.frombuffer(copy_bytes(row.numbers, row.n_numbers * sizeof(uint32_t)), np.uint32),
+            np.frombuffer(copy_bytes(row.reals, row.n_reals * sizeof(double))),
         )
     except BaseException as error:
         job.context.interruption = error
@@ -87,9 +91,9 @@ cdef class Job:
     cdef Baskets baskets
     cdef object receive_row, arrays
 
-    def __cinit__(self, Context context not None, Baskets baskets not None, algorithm, *, columns=None, infer=False, tables=(),
-                  max_table_size=0, z=0.0, join_order=None, audit=False, closed_counts=None, n_baskets=0,
-                  receive_row=None, trace=False):
+    def __cinit__(self, Context context not None, Baskets baskets not None, algorithm, *, columns=None, infer=False,
+                  tables=(), max_table_size=0, z=0.0, join_order=None, audit=False, closed_counts=None,
+                  n_baskets=0, receive_row=None, trace=False):
         self.context, self.baskets, self.receive_row = context, baskets, receive_row
         self.arrays = (columns, join_order, closed_counts)
         cdef uint32_t n_items = bk_transactions_n_items(baskets.handle)

@@ -34,7 +34,11 @@ def _thresholds(ceiling: int, floor: int) -> Iterator[int]:
 
 
 def _by_size(
-    search: Search, mine: Callable[..., ItemsetArrays], wanted: dict[str, Any], k: int, counts_of: ResultCounts
+    search: Search,
+    mine: Callable[..., ItemsetArrays],
+    wanted: dict[str, Any],
+    k: int,
+    counts_of: ResultCounts,
 ) -> tuple[list[ItemsetArrays], bool]:
     """Mines one size at a time, and says whether that gave `k` results.
 

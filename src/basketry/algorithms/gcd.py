@@ -1,7 +1,7 @@
 """Mining by prime products (Gawwad, Ahmed and Fayek 2017).
 
-Each frequent item is a prime and each basket a product, so containment is divisibility and intersection is the
-greatest common divisor. The common divisors are the closed itemsets, from which the core derives any answer.
+Each frequent item is a prime and each basket a product, so containment is divisibility and intersection is
+the greatest common divisor. The common divisors are the closed itemsets, and the core derives the rest.
 """
 
 from __future__ import annotations
@@ -65,7 +65,9 @@ class DivisorSearch(Search):
     def stats(self, context: core.Context) -> dict[str, Any]:
         stats = super().stats(context)
         peak_memory = max(stats["peak_memory"], self._peak_memory)
-        return stats | self._figures | {"seconds": self._seconds | stats["seconds"], "peak_memory": peak_memory}
+        return (
+            stats | self._figures | {"seconds": self._seconds | stats["seconds"], "peak_memory": peak_memory}
+        )
 
     def _job(
         self, context: core.Context, baskets: core.Baskets, query: core.Query, trace: Trace

@@ -46,7 +46,7 @@ def _column_numbers(catalogue: Catalogue) -> NDArray[np.uint32] | None:
 
 
 class Method:
-    """A published method with its settings. With `trace`, `result.stats["trace"]` keeps its working tables."""
+    """A method and its settings. With `trace`, `result.stats["trace"]` keeps its working tables."""
 
     name: ClassVar[str]
     exact: ClassVar[bool] = True
@@ -110,7 +110,7 @@ class _Inferring(_Levelwise):
 
 
 class Apriori(_Inferring):
-    """Apriori, counting with bitsets. `infer=False` counts even the candidates whose count a subset implies."""
+    """Apriori, counting with bitsets. `infer=False` counts even where a subset implies the count."""
 
     name = "apriori"
 
@@ -122,7 +122,7 @@ class AprioriTrim(_Inferring):
 
 
 class AprioriRegression(_Levelwise):
-    """Approximate: `AprioriTrim` that skips candidates predicted to miss the threshold by `z` standard errors.
+    """Approximate: `AprioriTrim` that skips candidates predicted to fall short by `z` standard errors.
 
     `audit` counts the skipped candidates too, to score the predictions in `result.stats["pruning"]`.
     """
@@ -158,7 +158,7 @@ class Rehash(_Levelwise):
 
 
 class DHP(_Levelwise):
-    """Direct hashing and pruning, with tables of `buckets` counters that are otherwise sized from the data."""
+    """Direct hashing and pruning, with tables of `buckets` counters, by default sized from the data."""
 
     name = "dhp"
     buckets: int | None
@@ -190,7 +190,9 @@ class PCY(_Inferring):
     buckets: int | None
     hash: str | None
 
-    def __init__(self, buckets: int | None = None, hash: str | None = None, *, infer: bool = True, trace: bool = False) -> None:
+    def __init__(
+        self, buckets: int | None = None, hash: str | None = None, *, infer: bool = True, trace: bool = False
+    ) -> None:
         super().__init__(infer=infer)
         self._set(trace, buckets=_check_slots("buckets", buckets), hash=_check_hash("hash", hash))
 
@@ -244,7 +246,7 @@ class Multistage(_SeveralTables):
 
 
 class Multihash(_SeveralTables):
-    """PCY with several tables in the first pass. `buckets` and `hashes` are one value, or one for each table."""
+    """PCY with several tables in the first pass. `buckets` and `hashes` are one value, or one for each."""
 
     name = "multihash"
 

@@ -95,7 +95,8 @@ class Trace:
         """How well the regression told frequent candidates from the rest. AUC judges its predicted counts."""
         from basketry.evaluation import scores
 
-        counts, predicted, kept = map(np.concatenate, zip(*self._audits or [([], [], [])], strict=True))
+        audits = self._audits or [(np.empty(0),) * 3]
+        counts, predicted, kept = map(np.concatenate, zip(*audits, strict=True))
         frequent = counts >= min_count
         return scores(frequent, kept)._replace(auc=scores(frequent, predicted).auc)._asdict()
 

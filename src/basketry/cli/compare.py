@@ -35,7 +35,9 @@ def confidence(text: str) -> float | None:
     algorithms=option("NAMES", "Such as auto,ctpro,rehash.  [default: all]", combine=values.names),
     min_support=option("SHARES", "Such as 20%,15%,10%.", combine=each(values.fraction)),
     min_count=option("COUNTS", "Numbers of baskets, instead of shares.", combine=each(whole_number)),
-    min_confidence=option("SHARES", "Such as 60%,90%, or none for no rules.  [default: 0.1]", combine=each(confidence)),
+    min_confidence=option(
+        "SHARES", "Such as 60%,90%, or none for no rules.  [default: 0.1]", combine=each(confidence)
+    ),
     kind=option("KINDS", "Any of frequent, closed, maximal, generators.", combine=each(str.lower)),
     max_size=option("N", "Most items in an itemset.", type=int),
     max_consequent=option("N", "Most items on the right of a rule.", type=int),
@@ -51,12 +53,12 @@ def confidence(text: str) -> float | None:
     "paths",
     multiple=True,
     type=click.Path(dir_okay=False),
-    help="Write the table (.csv, .parquet, .jsonl, .xlsx) or a plot (.html, .png, .svg, .pdf). May be repeated.",
+    help="Write the table (.csv, .parquet, .jsonl, .xlsx) or a plot (.html, .png, .svg, .pdf). Repeatable.",
 )
 def command(file: str, settings: Given, reading: Given, paths: tuple[str, ...]) -> None:
     """Run several algorithms on FILE, and compare their time, memory and candidates.
 
-    Lists are separated by commas, and every combination is run. The exit status is 1 if exact methods disagree.
+    Lists take commas, and every combination is run. The exit status is 1 if exact methods disagree.
     """
     from basketry.comparison_table import format_of
     from basketry.results.export import write_table
