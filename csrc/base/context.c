@@ -19,8 +19,7 @@ double bk_seconds(void) {
 bk_status bk_context_create(const bk_settings *settings, bk_context **out) {
     *out = NULL;
     bk_settings chosen = settings ? *settings : (bk_settings){0};
-    if (!bk_simd_supported(chosen.simd) || !chosen.allocator.allocate != !chosen.allocator.release)
-        return BK_INVALID;
+    if (!bk_simd_supported(chosen.simd) || !chosen.allocator.allocate != !chosen.allocator.release) return BK_INVALID;
     if (!chosen.allocator.allocate) chosen.allocator = bk_system_allocator();
     bk_context *context = chosen.allocator.allocate(chosen.allocator.user, sizeof *context);
     if (!context) return BK_NO_MEMORY;

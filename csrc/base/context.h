@@ -43,8 +43,7 @@ void bk_job_begin(bk_context *context);
 bk_status bk_job_end(bk_context *context);
 
 /* Records the job's first failure, which stops its other threads. Always returns false. */
-bool bk_fail(bk_context *context, bk_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+bool bk_fail(bk_context *context, bk_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* One relaxed load. */
 static inline bool bk_running(const bk_context *context) {

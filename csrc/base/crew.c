@@ -55,14 +55,16 @@ static void hire(bk_crew *crew, uint32_t n_threads) {
     pthread_attr_t attributes;
     if (crew->n_threads >= n_threads || pthread_attr_init(&attributes) != 0) return;
     pthread_attr_setstacksize(&attributes, WORKER_STACK);
-    while (crew->n_threads < n_threads && pthread_create(&crew->threads[crew->n_threads], &attributes, serve, crew) == 0)
+    while (crew->n_threads < n_threads &&
+           pthread_create(&crew->threads[crew->n_threads], &attributes, serve, crew) == 0)
         crew->n_threads++;
     pthread_attr_destroy(&attributes);
 }
 
 static bk_crew *crew_of(bk_context *context) {
     if (!context->crew && (context->crew = bk_alloc_unowned(context, sizeof(bk_crew))))
-        *context->crew = (bk_crew){.lock = PTHREAD_MUTEX_INITIALIZER, .opened = PTHREAD_COND_INITIALIZER,
+        *context->crew = (bk_crew){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .opened = PTHREAD_COND_INITIALIZER,
                                    .finished = PTHREAD_COND_INITIALIZER};
     return context->crew;
 }

@@ -32,10 +32,12 @@ void bk_lists_release(bk_lists *lists) {
 bool bk_lists_check_offsets(bk_context *context, const bk_lists *lists, uint32_t *longest) {
     if (lists->code_width != 1 && lists->code_width != 2 && lists->code_width != 4)
         return bk_fail(context, BK_INVALID, "code_width is %u; it must be 1, 2 or 4", lists->code_width);
-    if (!lists->offsets || lists->offsets[0] < 0) return bk_fail(context, BK_INVALID, "offsets must start at 0 or above");
+    if (!lists->offsets || lists->offsets[0] < 0)
+        return bk_fail(context, BK_INVALID, "offsets must start at 0 or above");
     uint64_t most = 0;
     for (uint64_t row = 0; row < lists->n_rows; row++) {
-        if (lists->offsets[row + 1] < lists->offsets[row]) return bk_fail(context, BK_INVALID, "offsets must not descend");
+        if (lists->offsets[row + 1] < lists->offsets[row])
+            return bk_fail(context, BK_INVALID, "offsets must not descend");
         most = BK_MAX(most, (uint64_t)(lists->offsets[row + 1] - lists->offsets[row]));
     }
     if (most > BK_MAX_BASKET_SIZE)
@@ -47,21 +49,21 @@ bool bk_lists_check_offsets(bk_context *context, const bk_lists *lists, uint32_t
 
 enum { INSERTION_SORT_UP_TO = 48 };
 
-#define DEFINE_SORT(name, type)                                                       \
-    static int compare_##type(const void *a, const void *b) {                         \
+#define DEFINE_SORT(name, type)                                                               \
+    static int compare_##type(const void *a, const void *b) {                                 \
         return (*(const type *)a > *(const type *)b) - (*(const type *)a < *(const type *)b); \
-    }                                                                                 \
-    void name(type *values, size_t n) {                                               \
-        if (n > INSERTION_SORT_UP_TO) {                                               \
-            qsort(values, n, sizeof *values, compare_##type);                         \
-            return;                                                                   \
-        }                                                                             \
-        for (size_t i = 1; i < n; i++) {                                              \
-            type value = values[i];                                                   \
-            size_t at = i;                                                            \
-            for (; at && values[at - 1] > value; at--) values[at] = values[at - 1];   \
-            values[at] = value;                                                       \
-        }                                                                             \
+    }                                                                                         \
+    void name(type *values, size_t n) {                                                       \
+        if (n > INSERTION_SORT_UP_TO) {                                                       \
+            qsort(values, n, sizeof *values, compare_##type);                                 \
+            return;                                                                           \
+        }                                                                                     \
+        for (size_t i = 1; i < n; i++) {                                                      \
+            type value = values[i];                                                           \
+            size_t at = i;                                                                    \
+            for (; at && values[at - 1] > value; at--) values[at] = values[at - 1];           \
+            values[at] = value;                                                               \
+        }                                                                                     \
     }
 
 DEFINE_SORT(bk_sort_codes, uint32_t)

@@ -1,29 +1,31 @@
 #include "engine/engine.h"
 
+#include <math.h>
+
 #include "base/tasks.h"
 #include "engine/search.h"
 
 static bool check_items(bk_context *context, const bk_transactions *transactions, bk_items items) {
     for (uint32_t i = 0; i < items.n_items; i++)
         if (items.items[i] >= transactions->n_items)
-            return bk_fail(context, BK_INVALID, "the query names item %u, but there are %u", items.items[i], transactions->n_items);
+            return bk_fail(context, BK_INVALID, "the query names item %u, but there are %u", items.items[i],
+                           transactions->n_items);
     return true;
 }
 
 bool bk_check_query(bk_context *context, const bk_transactions *transactions, const bk_query *query) {
     if (!query->min_count) return bk_fail(context, BK_INVALID, "min_count must be at least 1");
-    if ((unsigned)query->kind > BK_GENERATORS) return bk_fail(context, BK_INVALID, "kind %d is unknown", (int)query->kind);
-    return check_items(context, transactions, query->containing) && check_items(context, transactions, query->excluding) &&
-           check_items(context, transactions, query->focus);
+    if ((unsigned)query->kind > BK_GENERATORS)
+        return bk_fail(context, BK_INVALID, "kind %d is unknown", (int)query->kind);
+    return check_items(context, transactions, query->containing) &&
+           check_items(context, transactions, query->excluding) && check_items(context, transactions, query->focus);
 }
 
-/* Nobody knows a search's length beforehand. Counting its pairs is the least it does, and it cannot do more than
- * visit every subset of the candidates. */
+/* A guess at the search's length, good enough to keep tiny ones on one thread. */
 static double likely_nanoseconds(const bk_frame *root) {
     double n_entries = 0;
     for (uint32_t i = 0; i < root->n_candidates; i++) n_entries += bk_count_of(root->columns[i]);
-    return BK_MIN(n_entries * root->n_candidates / 8, (double)((uint64_t)1 << BK_MIN(root->n_candidates, 50))) +
-           (root->n_candidates > 64 || n_entries > 0.5 * root->n_candidates * root->count ? (double)((uint64_t)1 << BK_MIN(root->n_candidates, 50)) / 8 : 0);
+    return n_entries ? n_entries * exp2(fmin(n_entries / root->count / 2, 64)) : 0;
 }
 
 static bool run(bk_search_job *job, const bk_transactions *transactions, const bk_destination *destination) {
@@ -34,14 +36,16 @@ static bool run(bk_search_job *job, const bk_transactions *transactions, const b
     void *before_rows = bk_alloc(context, 0, 0);
     if (!before_rows) return false;
     if (!bk_plant_root(job, transactions)) return false;
-    if (query->kind == BK_GENERATORS && !(job->counter = bk_counter_create(context, transactions, query->min_count))) return false;
+    if (query->kind == BK_GENERATORS && !(job->counter = bk_counter_create(context, transactions, query->min_count)))
+        return false;
     void *after_rows = bk_alloc(context, 0, 0);
     if (!after_rows) return false;
 
     uint32_t n_workers = bk_workers_for(context, likely_nanoseconds(&job->root));
     if (job->visitor) n_workers = BK_MIN(n_workers, BK_MAX(job->visitor->n_workers, 1));
     job->streams = destination->mode == BK_SINK_STREAM;
-    job->sink = bk_sink_open(context, destination, transactions->n_items, transactions->longest, query->min_size, query->max_size, n_workers);
+    job->sink = bk_sink_open(context, destination, transactions->n_items, transactions->longest, query->min_size,
+                             query->max_size, n_workers);
     if (!job->sink || !BK_DISPATCH(context, bk_walk)(job, n_workers)) return false;
     bk_free_between(context, before_rows, after_rows);
     return bk_sink_close(job->sink);
@@ -69,7 +73,8 @@ static bk_status run_job(bk_context *context, const bk_transactions *transaction
     return bk_job_deliver(context, &destination);
 }
 
-bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query, bk_itemsets *out) {
+bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                           bk_itemsets *out) {
     return run_job(context, transactions, query, (bk_destination){BK_SINK_COLLECT, .itemsets = out});
 }
 
@@ -78,6 +83,7 @@ bk_status bk_stream_itemsets(bk_context *context, const bk_transactions *transac
     return run_job(context, transactions, query, (bk_destination){BK_SINK_STREAM, .callback = callback, .user = user});
 }
 
-bk_status bk_count_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query, bk_tally *out) {
+bk_status bk_count_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                            bk_tally *out) {
     return run_job(context, transactions, query, (bk_destination){BK_SINK_COUNT, .tally = out});
 }

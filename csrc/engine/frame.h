@@ -33,9 +33,9 @@ typedef struct bk_list_rows {
 /* One bitmap per slot, often an ancestor's. `cover` marks the rows that belong to this frame. */
 typedef struct bk_bitmap_rows {
     const uint64_t *words, *cover;
-    size_t n_words; /* per bitmap; from bk_padded_words */
-    uint32_t merge_below; /* merging rows did not pay with this many columns */
-    bool in_order;        /* column i has slot i, and the bitmaps hold no other frame's rows */
+    size_t n_words;         /* per bitmap; from bk_padded_words */
+    uint32_t merge_below;   /* merging rows did not pay with this many columns */
+    bool in_order;          /* column i has slot i, and the bitmaps hold no other frame's rows */
     const uint64_t *by_row; /* if not NULL, the same bits row by row */
 } bk_bitmap_rows;
 

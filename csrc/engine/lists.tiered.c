@@ -37,7 +37,7 @@ BK_INLINE uint32_t tally(uint32_t width, bk_walker *walker, const bk_list_rows *
     const uint32_t min_count = walker->min_count;
     const void *codes = rows->codes;
     const uint64_t n_codes = rows->n_codes;
-    if (n_codes * TUNE(SCAN, 2) < n_slots) {
+    if (!bk_prefers_scan(n_codes, n_slots)) {
         tallies[rows->end_code] = min_count;
 #pragma GCC unroll 4
         for (uint64_t at = 0; at < n_codes; at++) {
@@ -150,7 +150,8 @@ BK_INLINE bool index_rows(uint32_t width, bk_walker *walker, bk_frame *frame) {
 }
 
 /* Every item marks its row in a word of its own, which is cheaper than asking first whether it is a column. */
-BK_INLINE void mark_rows(uint32_t width, const bk_list_rows *rows, uint64_t at, uint64_t end, uint64_t *restrict slot_words) {
+BK_INLINE void mark_rows(uint32_t width, const bk_list_rows *rows, uint64_t at, uint64_t end,
+                         uint64_t *restrict slot_words) {
     const void *codes = rows->codes;
     const uint32_t end_code = rows->end_code;
     uint64_t bit = 1;
@@ -161,7 +162,8 @@ BK_INLINE void mark_rows(uint32_t width, const bk_list_rows *rows, uint64_t at, 
 #pragma GCC unroll 8
         for (int i = 0; i < 8; bit <<= slots[i++] == end_code) slot_words[slots[i]] |= bit;
     }
-    for (; at < end; bit <<= bk_code_at(codes, width, at++) == end_code) slot_words[bk_code_at(codes, width, at)] |= bit;
+    for (; at < end; bit <<= bk_code_at(codes, width, at++) == end_code)
+        slot_words[bk_code_at(codes, width, at)] |= bit;
 }
 
 BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *frame) {
@@ -169,11 +171,13 @@ BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *fr
     const uint32_t n_columns = frame->n_columns;
     const bk_column *columns = frame->columns;
     size_t n_words = bk_padded_words(rows.n_rows);
-    uint64_t *restrict words = BK_TAKE(&walker->arena, uint64_t, (n_columns + 1) * n_words), *restrict slot_words = walker->slot_words;
+    uint64_t *restrict words = BK_TAKE(&walker->arena, uint64_t, (n_columns + 1) * n_words), *restrict slot_words =
+                                                                                                 walker->slot_words;
     if (!words || !bk_order_candidates(walker, frame)) return false;
     for (uint32_t i = 0; i < n_columns; i++) slot_words[bk_slot_of(columns[i])] = 0;
     for (size_t word = 0; word < n_words; word++) {
-        if (64 * word < rows.n_rows) mark_rows(width, &rows, word ? rows.word_ends[word - 1] : 0, rows.word_ends[word], slot_words);
+        if (64 * word < rows.n_rows)
+            mark_rows(width, &rows, word ? rows.word_ends[word - 1] : 0, rows.word_ends[word], slot_words);
         for (uint32_t i = 0; i < n_columns; i++) {
             words[i * n_words + word] = slot_words[bk_slot_of(columns[i])];
             slot_words[bk_slot_of(columns[i])] = 0;
@@ -185,30 +189,32 @@ BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *fr
     return bk_renumber_slots(walker, frame) && bk_prepare_bitmaps(walker, frame);
 }
 
+/* Without guards a row's slots must stay ascending, so the columns keep their parent's order. */
+static void order_by_slot(bk_walker *walker, bk_frame *frame) {
+    uint32_t *slots = walker->found, *counts = walker->tallies;
+    bool ascending = true;
+    for (uint32_t i = 0; i < frame->n_columns; i++) {
+        slots[i] = bk_slot_of(frame->columns[i]);
+        ascending &= !i || slots[i - 1] < slots[i];
+    }
+    if (ascending) return;
+    for (uint32_t i = 0; i < frame->n_columns; i++) counts[slots[i]] = bk_count_of(frame->columns[i]);
+    bk_sort_codes(slots, frame->n_columns);
+    for (uint32_t i = 0; i < frame->n_columns; i++) {
+        frame->columns[i] = bk_make_column(counts[slots[i]], slots[i]);
+        counts[slots[i]] = 0;
+    }
+}
+
 BK_INLINE bool prepare(uint32_t width, bk_walker *walker, bk_frame *frame) {
     double n_entries = 0, n_rows = (double)frame->lists.n_rows;
     for (uint32_t i = 0; i < frame->n_columns; i++) n_entries += bk_count_of(frame->columns[i]);
-    if (!bk_prefers_lists(walker->context, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows)))
+    if (!bk_prefers_lists(walker->strategy, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows)))
         return turn_into_bitmaps(width, walker, frame);
-    if (walker->guarded) {
-        if (!bk_order_candidates(walker, frame)) return false;
-    } else {
-        /* Rows must stay ascending, so the columns keep their parent's order. */
-        uint32_t *slots = walker->found, *counts = walker->tallies;
-        bool ascending = true;
-        for (uint32_t i = 0; i < frame->n_columns; i++) {
-            slots[i] = bk_slot_of(frame->columns[i]);
-            ascending &= !i || slots[i - 1] < slots[i];
-        }
-        if (!ascending) {
-            for (uint32_t i = 0; i < frame->n_columns; i++) counts[slots[i]] = bk_count_of(frame->columns[i]);
-            bk_sort_codes(slots, frame->n_columns);
-            for (uint32_t i = 0; i < frame->n_columns; i++) {
-                frame->columns[i] = bk_make_column(counts[slots[i]], slots[i]);
-                counts[slots[i]] = 0;
-            }
-        }
-    }
+    if (!walker->guarded)
+        order_by_slot(walker, frame);
+    else if (!bk_order_candidates(walker, frame))
+        return false;
     return recode(width, walker, frame) && index_rows(width, walker, frame);
 }
 

@@ -9,7 +9,8 @@ BK_INLINE void weigh_slots(uint32_t width, uint32_t n_vectors, const bk_mask_row
     for (uint32_t i = 0; i < n_vectors; i++) {
         bk_vector16 narrow;
         bk_vector32 wide;
-        for (uint32_t lane = 0; lane < BK_VECTOR_BYTES / 2; lane++) narrow[lane] = (uint16_t)(1u << (i * n_lanes + lane) % 16);
+        for (uint32_t lane = 0; lane < BK_VECTOR_BYTES / 2; lane++)
+            narrow[lane] = (uint16_t)(1u << (i * n_lanes + lane) % 16);
         for (uint32_t lane = 0; lane < BK_VECTOR_BYTES / 4; lane++) wide[lane] = 1u << (i * n_lanes + lane) % 32;
         bits[i] = width == 2 ? (bk_vector)narrow : (bk_vector)wide;
     }
@@ -27,7 +28,8 @@ BK_INLINE void weigh_slots(uint32_t width, uint32_t n_vectors, const bk_mask_row
     }
     for (uint32_t i = 0; i < n_vectors; i++)
         for (uint32_t lane = 0; lane < n_lanes; lane++)
-            counts[first_slot + i * n_lanes + lane] = width == 2 ? ((bk_vector16)sums[i])[lane] : ((bk_vector32)sums[i])[lane];
+            counts[first_slot + i * n_lanes + lane] =
+                width == 2 ? ((bk_vector16)sums[i])[lane] : ((bk_vector32)sums[i])[lane];
 }
 
 BK_INLINE void weigh_all_slots(uint32_t width, const bk_mask_rows *rows, uint32_t n_slots, uint32_t *counts) {
@@ -55,7 +57,8 @@ static uint32_t keep_frequent(const bk_walker *walker, const bk_frame *parent, u
 
 bool bk_project_masks(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child) {
     const bk_mask_rows from = parent->masks;
-    bk_mask_rows rows = {BK_TAKE(&walker->arena, uint64_t, from.n_rows + 1), BK_TAKE(&walker->arena, uint32_t, from.n_rows + 1), 0};
+    bk_mask_rows rows = {BK_TAKE(&walker->arena, uint64_t, from.n_rows + 1),
+                         BK_TAKE(&walker->arena, uint32_t, from.n_rows + 1), 0};
     if (!rows.masks || !rows.weights) return false;
     uint64_t needed = bk_slot_mask(parent, pivot.first, pivot.end), common = UINT64_MAX;
     for (size_t row = 0; row < from.n_rows; row++) {
@@ -78,7 +81,8 @@ bool bk_project_masks(bk_walker *walker, const bk_frame *parent, bk_pivot pivot,
         weigh_all_slots(4, &rows, n_slots, counts);
     child->n_columns = child->n_candidates = keep_frequent(walker, parent, 0, pivot.first, counts, child->columns);
     if (guards)
-        child->n_columns += keep_frequent(walker, parent, pivot.end, parent->n_columns, counts, child->columns + child->n_candidates);
+        child->n_columns +=
+            keep_frequent(walker, parent, pivot.end, parent->n_columns, counts, child->columns + child->n_candidates);
     return true;
 }
 
@@ -103,7 +107,8 @@ bool bk_merge_masks(bk_walker *walker, uint64_t candidates, uint64_t guards, bk_
     }
     for (size_t row = 0; row < n_useful; row++) {
         uint64_t mask = masks[row];
-        uint32_t weight = weights[row], *entry = &last_alike[(mask & telling) * 0x9e3779b97f4a7c15u >> (64 - hash_bits)];
+        uint32_t weight = weights[row],
+                 *entry = &last_alike[(mask & telling) * 0x9e3779b97f4a7c15u >> (64 - hash_bits)];
         masks[n] = mask;
         weights[n] = 0;
         uint32_t met = *entry, target = (masks[met] ^ mask) & telling ? n : met;
@@ -125,15 +130,11 @@ static void find_frequent_run(const bk_walker *walker, bk_frame *frame) {
     for (frame->n_leading = 1; frame->n_leading < frame->n_candidates; frame->n_leading++) {
         needed |= bk_slot_mask(frame, frame->n_leading, frame->n_leading + 1);
         uint32_t count = 0;
-        for (size_t row = 0; row < rows->n_rows; row++) count += rows->weights[row] & -(uint32_t)!(needed & ~rows->masks[row]);
+        for (size_t row = 0; row < rows->n_rows; row++)
+            count += rows->weights[row] & -(uint32_t)!(needed & ~rows->masks[row]);
         if (count < walker->min_count) break;
         frame->leading_count = count;
     }
-}
-
-bool bk_lead_masks(bk_walker *walker, bk_frame *frame) {
-    if (walker->kind != BK_MAXIMAL) frame->n_leading = bk_table_items(walker, frame, frame->masks.n_rows);
-    return true;
 }
 
 BK_INLINE void close_gaps(bool hardware, bk_mask_rows *rows, uint64_t kept) {
@@ -158,12 +159,14 @@ static bool drop_unused_slots(bk_walker *walker, bk_frame *frame, uint64_t kept)
 }
 
 bool bk_prepare_masks(bk_walker *walker, bk_frame *frame) {
-    bk_lead_masks(walker, frame);
+    frame->n_leading = bk_table_items(walker, frame, frame->masks.n_rows);
     if (frame->n_leading == frame->n_candidates) return true;
     if (!bk_order_candidates(walker, frame)) return false;
     if (walker->kind == BK_MAXIMAL) find_frequent_run(walker, frame);
-    if (walker->strategy == BK_STRATEGY_AUTO && frame->n_candidates < frame->n_leading + TUNE(RM, 3)) return true;
+    if (walker->strategy == BK_STRATEGY_AUTO && frame->n_candidates < frame->n_leading + BK_CHILDREN_TO_MERGE_AGAIN)
+        return true;
     uint64_t candidates = bk_slot_mask(frame, 0, frame->n_candidates);
     uint64_t guards = bk_slot_mask(frame, frame->n_candidates, frame->n_columns);
-    return bk_merge_masks(walker, candidates, guards, &frame->masks) && drop_unused_slots(walker, frame, candidates | guards);
+    return bk_merge_masks(walker, candidates, guards, &frame->masks) &&
+           drop_unused_slots(walker, frame, candidates | guards);
 }

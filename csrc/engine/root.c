@@ -7,15 +7,6 @@
 
 enum { ORDINARY, IN_FOCUS, EXCLUDED, CONTAINED };
 
-bool bk_prefers_lists(const bk_context *context, const bk_frame *frame, double n_rows, double n_entries, double n_pairs) {
-    if (context->settings.strategy != BK_STRATEGY_AUTO) return context->settings.strategy == BK_STRATEGY_LISTS && frame->n_base % 4 != 3;
-    double k = frame->n_columns, n_words = (double)bk_padded_words((uint64_t)n_rows);
-    double by_bitmaps = k * k / 2 * (TUNE(BW, 0.6) * n_words + 2) + 2 * k * n_words;
-    if (frame->parent) by_bitmaps = BK_MIN(by_bitmaps, TUNE(BT, 12) * k * n_words + n_entries * (4 + k / 256));
-    double by_lists = TUNE(LP, 4) * n_pairs + TUNE(LE, 20) * n_entries + TUNE(LK, 150) * k;
-    return by_lists < by_bitmaps;
-}
-
 /* The baskets that hold all `n_contained` items of that role. */
 static bool select_baskets(bk_context *context, const bk_transactions *all, const uint8_t *roles, uint32_t n_contained,
                            uint32_t most_baskets, bk_transactions *out) {
@@ -50,7 +41,8 @@ static bool load_rows(bk_search_job *job, const bk_transactions *transactions, c
     }
     double kept = n_entries / (double)transactions->offsets[transactions->n_baskets];
     bk_root_source source = {context, transactions, slot_of_item, bk_needs_guards(job->query->kind), &job->root};
-    if (bk_prefers_lists(context, root, transactions->n_baskets, n_entries * TUNE(RE, 1), squared_sizes * kept * kept / 2))
+    if (bk_prefers_lists(context->settings.strategy, root, transactions->n_baskets, n_entries,
+                         squared_sizes * kept * kept / 2))
         return BK_DISPATCH(context, bk_load_lists)(&source);
     return BK_DISPATCH(context, bk_load_bitmaps)(&source);
 }
@@ -71,11 +63,13 @@ static bool set_aside_universal(bk_search_job *job, const bk_ranking *ranking, c
 }
 
 /* Items in focus come last among the candidates, so the earlier children hold none. Excluded items are guards. */
-static bool choose_columns(bk_search_job *job, const bk_transactions *transactions, const uint8_t *roles, bool focus_met) {
+static bool choose_columns(bk_search_job *job, const bk_transactions *transactions, const uint8_t *roles,
+                           bool focus_met) {
     bk_context *context = job->context;
     bk_frame *root = &job->root;
     bk_ranking ranking;
-    if (!bk_rank_items(context, transactions->item_counts, transactions->n_items, job->query->min_count, &ranking)) return false;
+    if (!bk_rank_items(context, transactions->item_counts, transactions->n_items, job->query->min_count, &ranking))
+        return false;
     if (!set_aside_universal(job, &ranking, roles, &focus_met)) {
         root->count = 0;
         return true;
@@ -95,7 +89,8 @@ static bool choose_columns(bk_search_job *job, const bk_transactions *transactio
     }
     for (uint32_t item = 0; item < transactions->n_items; item++) slot_of_item[item] = root->n_columns;
     for (uint32_t slot = 0; slot < root->n_columns; slot++) slot_of_item[item_of_slot[slot]] = slot;
-    bool singles_only = !bk_needs_guards(job->query->kind) && job->query->max_size && root->n_base + 1 >= job->query->max_size;
+    bool singles_only =
+        !bk_needs_guards(job->query->kind) && job->query->max_size && root->n_base + 1 >= job->query->max_size;
     return job->first_child == root->n_candidates || singles_only || load_rows(job, transactions, slot_of_item);
 }
 
@@ -123,7 +118,8 @@ bool bk_plant_root(bk_search_job *job, const bk_transactions *transactions) {
     }
     bk_transactions selected = *transactions;
     if (most_baskets < query->min_count) return true;
-    if (n_contained && !select_baskets(context, transactions, roles, n_contained, most_baskets, &selected)) return false;
+    if (n_contained && !select_baskets(context, transactions, roles, n_contained, most_baskets, &selected))
+        return false;
     if (selected.n_baskets < query->min_count) return true;
     root->count = selected.n_baskets;
     root->n_base = n_contained;

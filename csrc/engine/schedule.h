@@ -17,7 +17,7 @@ typedef struct bk_branch {
 
 typedef struct bk_schedule {
     bk_context *context;
-    bool ordered; /* branches have a place in the output */
+    bool ordered;         /* branches have a place in the output */
     bool takes_any_offer; /* for tests; never when streaming, where unclaimed output would hold up the rest */
     uint32_t next_child, first_batch_end, n_children, batch_size;
     pthread_mutex_t lock;

@@ -39,9 +39,6 @@ typedef struct bk_root_source {
 BK_DECLARE_TIERED(bool, bk_load_lists, (const bk_root_source *source));
 BK_DECLARE_TIERED(bool, bk_load_bitmaps, (const bk_root_source *source));
 
-/* Whether lists suit rows that hold `n_entries` items and `n_pairs` pairs of them better than bitmaps do. */
-bool bk_prefers_lists(const bk_context *context, const bk_frame *frame, double n_rows, double n_entries, double n_pairs);
-
 BK_DECLARE_TIERED(bool, bk_walk, (bk_search_job * job, uint32_t n_workers));
 
 #endif

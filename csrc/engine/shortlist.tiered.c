@@ -69,7 +69,8 @@ static bk_vector find_frequent(const uint64_t *matrix, size_t row_words, const u
         bk_vector pairs[4];
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++)
-            pairs[i] = add_carrying(&ones, bk_load(matrix + row[2 * i] * row_words), bk_load(matrix + row[2 * i + 1] * row_words));
+            pairs[i] = add_carrying(&ones, bk_load(matrix + row[2 * i] * row_words),
+                                    bk_load(matrix + row[2 * i + 1] * row_words));
         bk_vector early = add_carrying(&twos, pairs[0], pairs[1]), late = add_carrying(&twos, pairs[2], pairs[3]);
         bk_vector carries = add_carrying(&fours, early, late);
         for (uint32_t digit = 0; digit < n_high; digit++) carries = add_carrying(&high[digit], carries, (bk_vector){0});
@@ -78,7 +79,8 @@ static bk_vector find_frequent(const uint64_t *matrix, size_t row_words, const u
     return overflowed;
 }
 
-bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *shortlisted, uint32_t *new_pivot) {
+bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *shortlisted,
+                  uint32_t *new_pivot) {
     size_t n_words = parent->bitmaps.n_words, row_words = (parent->n_columns + 63) / 64;
     uint32_t n_columns = walker->guarded ? parent->n_columns : pivot;
     uint32_t *rows = BK_TAKE(&walker->arena, uint32_t, bk_count_of(parent->columns[pivot]) + 8);
@@ -90,7 +92,8 @@ bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_
     uint32_t n = 0, n_before = 0;
     for (uint32_t first = 0; first < n_columns; first += 8 * BK_VECTOR_BYTES) {
         uint64_t frequent[BK_VECTOR_WORDS];
-        bk_store(frequent, find_frequent(parent->bitmaps.by_row + first / 64, row_words, rows, n_rows, walker->min_count));
+        bk_store(frequent,
+                 find_frequent(parent->bitmaps.by_row + first / 64, row_words, rows, n_rows, walker->min_count));
         for (uint32_t at = first, lane = 0; lane < BK_VECTOR_WORDS && at < n_columns; lane++, at += 64) {
             for (uint64_t bits = frequent[lane] & bk_low_bits(n_columns - at); bits; bits &= bits - 1) {
                 uint32_t column = at + bk_lowest_bit(bits);

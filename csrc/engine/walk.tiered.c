@@ -214,7 +214,8 @@ static bool start_walker(bk_walker *walker, bk_search_job *job, uint32_t worker)
 
 static void run_walker(void *state, uint32_t worker) {
     bk_walker *walker = (bk_walker *)state + worker;
-    for (bk_branch *branch = NULL; (branch = bk_schedule_take(&walker->job->schedule, &walker->emitter->writer, branch));)
+    for (bk_branch *branch = NULL;
+         (branch = bk_schedule_take(&walker->job->schedule, &walker->emitter->writer, branch));)
         walk_branch(walker, branch);
 }
 
@@ -238,7 +239,8 @@ bool BK_TIERED(bk_walk)(bk_search_job *job, uint32_t n_workers) {
     bool ordered = !walkers->emitter->counting;
     bk_phase(context, "search", root->n_candidates - job->first_child);
     if (arrive_at_root(walkers, ordered)) {
-        bk_schedule_init(&job->schedule, context, ordered, job->first_child, root->n_leading, root->n_candidates, n_workers);
+        bk_schedule_init(&job->schedule, context, ordered, job->first_child, root->n_leading, root->n_candidates,
+                         n_workers);
         job->schedule.takes_any_offer = context->settings.always_split && !job->streams;
         bk_run_workers(context, root->n_leading < root->n_candidates ? n_workers : 1, run_walker, walkers);
     }

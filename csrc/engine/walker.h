@@ -48,12 +48,9 @@ bool bk_prepare_lists(bk_walker *walker, bk_frame *frame);
 bool bk_prepare_bitmaps(bk_walker *walker, bk_frame *frame);
 bool bk_prepare_masks(bk_walker *walker, bk_frame *frame);
 
-/* Merges the rows of `rows` that the frame cannot tell apart, in place. Bit i of a mask is column i or, with
- * `by_slot`, the column's slot. */
+/* Merges, in place, the rows that these slots cannot tell apart, and drops those that no child needs. */
 #define bk_merge_masks BK_TIERED(bk_merge_masks)
-#define bk_lead_masks BK_TIERED(bk_lead_masks)
 bool bk_merge_masks(bk_walker *walker, uint64_t candidates, uint64_t guards, bk_mask_rows *rows);
-bool bk_lead_masks(bk_walker *walker, bk_frame *frame);
 
 /* Report the subsets of the frame's leading columns. */
 #define bk_tabulate_bitmaps BK_TIERED(bk_tabulate_bitmaps)
@@ -75,7 +72,8 @@ bool bk_renumber_slots(bk_walker *walker, bk_frame *frame);
 
 /* Copies the rows in `keep` of the first `n_columns` bitmaps into bitmaps of `n_words`. */
 #define bk_squeeze BK_TIERED(bk_squeeze)
-uint64_t *bk_squeeze(bk_walker *walker, const bk_frame *frame, uint32_t n_columns, const uint64_t *keep, size_t n_words);
+uint64_t *bk_squeeze(bk_walker *walker, const bk_frame *frame, uint32_t n_columns, const uint64_t *keep,
+                     size_t n_words);
 
 /* For frames whose bitmaps are in order. Writes the rows under `n_words` of them, each `row_words` long. */
 #define bk_transpose_columns BK_TIERED(bk_transpose_columns)
@@ -85,7 +83,8 @@ bool bk_add_row_major_copy(bk_walker *walker, bk_frame *frame);
 
 /* A stand-in for `parent` with only the pivot and the columns that are frequent with it. */
 #define bk_shortlist BK_TIERED(bk_shortlist)
-bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *shortlisted, uint32_t *new_pivot);
+bool bk_shortlist(bk_walker *walker, const bk_frame *parent, uint32_t pivot, bk_frame *shortlisted,
+                  uint32_t *new_pivot);
 
 static inline const uint64_t *bk_bitmap_of(const bk_frame *frame, uint32_t column) {
     return frame->bitmaps.words + bk_slot_of(frame->columns[column]) * frame->bitmaps.n_words;

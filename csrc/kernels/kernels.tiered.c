@@ -6,7 +6,8 @@ static uint64_t count_both(const uint64_t *a, const uint64_t *b, size_t n_words)
     return bk_intersect(NULL, a, b, n_words);
 }
 
-__attribute__((nonnull)) static uint64_t intersect(uint64_t *out, const uint64_t *a, const uint64_t *b, size_t n_words) {
+__attribute__((nonnull)) static uint64_t intersect(uint64_t *out, const uint64_t *a, const uint64_t *b,
+                                                   size_t n_words) {
     return bk_intersect(out, a, b, n_words);
 }
 

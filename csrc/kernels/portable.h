@@ -29,9 +29,9 @@ BK_INLINE uint32_t bk_wide_reaching(bk_wide lanes, uint32_t least) {
 }
 
 BK_INLINE uint32_t bk_reaching(uint32_t width, bk_vector lanes, uint32_t least) {
-    bk_vector bits = width == 2
-        ? (bk_vector)((bk_vector16)((bk_vector16)lanes >= (uint16_t)least) & (bk_vector16){1, 2, 4, 8, 16, 32, 64, 128})
-        : (bk_vector)((bk_vector32)((bk_vector32)lanes >= least) & (bk_vector32){1, 2, 4, 8});
+    bk_vector bits = width == 2 ? (bk_vector)((bk_vector16)((bk_vector16)lanes >= (uint16_t)least) &
+                                              (bk_vector16){1, 2, 4, 8, 16, 32, 64, 128})
+                                : (bk_vector)((bk_vector32)((bk_vector32)lanes >= least) & (bk_vector32){1, 2, 4, 8});
     uint64_t merged = bits[0] | bits[1];
     merged |= merged >> 32;
     return (uint32_t)(merged | merged >> 16) & 0xff;

@@ -8,7 +8,9 @@
 enum {
     BK_MAX_DIRECT_ITEMS = 8,
     BK_BLOCK_ITEMS = 6, /* a block of subsets fills one word of `frequent` */
-    BK_LANE_ITEMS = BK_WIDE_WORDS == 8 ? 3 : BK_WIDE_WORDS == 4 ? 2 : 1,
+    BK_LANE_ITEMS = BK_WIDE_WORDS == 8 ? 3
+    : BK_WIDE_WORDS == 4               ? 2
+                                       : 1,
 };
 
 /* Intersects all subsets of a constant number of bitmaps, one subset per lane, and gives 8-byte counts. */
@@ -18,7 +20,8 @@ BK_INLINE void bk_count_subsets_directly(uint32_t n_items, const uint64_t *const
     const uint32_t lane_items = BK_MIN(n_items, BK_LANE_ITEMS), n_vectors = 1u << (n_items - lane_items);
     bk_wide lanes_without[BK_LANE_ITEMS];
     for (uint32_t item = 0; item < BK_LANE_ITEMS; item++)
-        for (uint32_t lane = 0; lane < BK_WIDE_WORDS; lane++) lanes_without[item][lane] = (uint64_t)(lane >> item & 1) - 1;
+        for (uint32_t lane = 0; lane < BK_WIDE_WORDS; lane++)
+            lanes_without[item][lane] = (uint64_t)(lane >> item & 1) - 1;
 
     size_t at = 0;
     do {
@@ -35,7 +38,8 @@ BK_INLINE void bk_count_subsets_directly(uint32_t n_items, const uint64_t *const
                 uint32_t half = 1u << (item - lane_items);
                 bk_wide bits = (bk_wide){0} + bitmaps[item][at];
 #pragma GCC unroll 8
-                for (uint32_t i = 0; i < half; i++) partials[half + i] += bk_partial_counts(rows[half + i] = rows[i] & bits);
+                for (uint32_t i = 0; i < half; i++)
+                    partials[half + i] += bk_partial_counts(rows[half + i] = rows[i] & bits);
             }
         }
 #pragma GCC unroll 16

@@ -17,8 +17,10 @@
     type name##_neon parameters
 
 #if defined(__x86_64__)
-#define BK_DISPATCH(context, name) \
-    ((context)->simd == BK_SIMD_AVX512 ? name##_avx512 : (context)->simd == BK_SIMD_AVX2 ? name##_avx2 : name##_portable)
+#define BK_DISPATCH(context, name)                     \
+    ((context)->simd == BK_SIMD_AVX512 ? name##_avx512 \
+     : (context)->simd == BK_SIMD_AVX2 ? name##_avx2   \
+                                       : name##_portable)
 #elif defined(__aarch64__)
 #define BK_DISPATCH(context, name) ((context)->simd == BK_SIMD_NEON ? name##_neon : name##_portable)
 #else

@@ -29,7 +29,8 @@ void bk_writer_free(bk_writer *writer) {
 
 /* Consumed chunks are freed one by one; kept ones go all at once. */
 static void *take(bk_writer *writer, size_t bytes) {
-    return writer->chunks->consume ? bk_alloc(writer->chunks->context, 1, bytes) : bk_arena_take(&writer->storage, bytes);
+    return writer->chunks->consume ? bk_alloc(writer->chunks->context, 1, bytes)
+                                   : bk_arena_take(&writer->storage, bytes);
 }
 
 bk_chunk *bk_writer_reserve_place(bk_writer *writer, bk_chunk *previous) {

@@ -90,7 +90,8 @@ BK_INLINE bool bk_emit(bk_emitter *emitter, uint32_t n_base, uint32_t n_free, ui
         emitter->writer.next = (uint32_t *)(entry + 1);
         emitter->base_recorded = n_base;
     }
-    if (BK_UNLIKELY(!bk_is_plain(emitter, n_base, n_base, n_free))) return bk_account_slowly(emitter, n_base, n_free, 1);
+    if (BK_UNLIKELY(!bk_is_plain(emitter, n_base, n_base, n_free)))
+        return bk_account_slowly(emitter, n_base, n_free, 1);
     bk_account(emitter, 1, n_base, n_free);
     return true;
 }

@@ -37,9 +37,11 @@ static bool make_scratch(bk_expander *expander) {
 
 static bool write_carefully(bk_expander *expander, const unsigned char *prefix, uint32_t size, uint32_t count) {
     bk_lists *lists = &expander->out.items;
-    if (expander->callback && expander->next_code + size > expander->code_limit && !bk_pass_batch(expander)) return false;
+    if (expander->callback && expander->next_code + size > expander->code_limit && !bk_pass_batch(expander))
+        return false;
     if (size <= LONGEST_PREFIX) {
-        memcpy((char *)lists->codes + expander->next_code * lists->code_width, prefix, (size_t)size * lists->code_width);
+        memcpy((char *)lists->codes + expander->next_code * lists->code_width, prefix,
+               (size_t)size * lists->code_width);
     } else {
         memcpy(expander->long_row, expander->base, size * sizeof(uint32_t));
         bk_sort_codes(expander->long_row, size);
@@ -122,9 +124,16 @@ BK_INLINE bool write_some_subsets(uint32_t width, cursor *at, uint32_t n_base, u
 }
 
 BK_INLINE bool expand(uint32_t width, bk_expander *expander, const bk_chunk *chunk) {
-    cursor at = {expander, expander->sorted_prefixes, expander->out.items.codes, prefix_bytes_of(expander),
-                 expander->base, expander->out.items.offsets + 1, expander->out.counts,
-                 expander->next_row, expander->next_code, expander->code_limit};
+    cursor at = {expander,
+                 expander->sorted_prefixes,
+                 expander->out.items.codes,
+                 prefix_bytes_of(expander),
+                 expander->base,
+                 expander->out.items.offsets + 1,
+                 expander->out.counts,
+                 expander->next_row,
+                 expander->next_code,
+                 expander->code_limit};
     const uint32_t min_size = expander->min_size, max_size = expander->max_size;
     uint32_t n_free = 0;
     const bk_entry *end = (const bk_entry *)(chunk->words + chunk->n_words);

@@ -72,8 +72,11 @@ bk_sink *bk_sink_open(bk_context *context, const bk_destination *destination, ui
         uint32_t *stacks = BK_NEW(context, uint32_t, 2 * (uint64_t)longest);
         if (!stacks) return NULL;
         bk_emitter *emitter = &sink->emitters[worker];
-        *emitter = (bk_emitter){.counting = destination->mode == BK_SINK_COUNT, .min_size = min_size,
-                                .max_size = max_size, .base = stacks, .free = stacks + longest};
+        *emitter = (bk_emitter){.counting = destination->mode == BK_SINK_COUNT,
+                                .min_size = min_size,
+                                .max_size = max_size,
+                                .base = stacks,
+                                .free = stacks + longest};
         bk_writer_init(sink->writers[worker] = &emitter->writer, &sink->chunks);
     }
     return destination->mode != BK_SINK_STREAM || open_stream(sink) ? sink : NULL;
@@ -98,7 +101,8 @@ bool bk_account_slowly(bk_emitter *emitter, uint32_t n_base, uint32_t n_free, ui
 
     uint64_t n_rows, n_codes;
     if (!bk_count_few_subsets(n_free, fewest, most, &n_rows, &n_codes)) {
-        if (emitter->counting) return bk_big_add_subsets(context, &emitter->big_count, n_free, fewest, most, (uint32_t)times);
+        if (emitter->counting)
+            return bk_big_add_subsets(context, &emitter->big_count, n_free, fewest, most, (uint32_t)times);
         n_rows = n_codes = (uint64_t)1 << 40;
         if (!writer->chunks->consume) return bk_fail(context, BK_TOO_LARGE, "the result holds over a trillion items");
     }

@@ -26,7 +26,8 @@ BK_INLINE void sort_row(uint32_t width, void *row, uint32_t size) {
         uint16_t *code = row;
         for (uint32_t i = 0; i < size; i++) present[code[i] / 64] |= (uint64_t)1 << code[i] % 64;
         for (uint32_t word = 0; word < sizeof present / sizeof *present; word++)
-            for (uint64_t bits = present[word]; bits; bits &= bits - 1) *code++ = (uint16_t)(64 * word + bk_lowest_bit(bits));
+            for (uint64_t bits = present[word]; bits; bits &= bits - 1)
+                *code++ = (uint16_t)(64 * word + bk_lowest_bit(bits));
         return;
     }
     typedef int16_t lanes __attribute__((vector_size(BK_VECTOR_BYTES)));
@@ -48,7 +49,8 @@ static uint64_t row_start(const bk_transactions *transactions, uint32_t basket, 
 
 BK_INLINE void recode_part(uint32_t width, loading *load, uint64_t part) {
     const bk_transactions *transactions = load->source.transactions;
-    const uint32_t *slot_of_item = load->source.slot_of_item, *items = transactions->items, n_slots = load->source.root->n_columns;
+    const uint32_t *slot_of_item = load->source.slot_of_item, *items = transactions->items,
+                   n_slots = load->source.root->n_columns;
     uint64_t *counts = load->scratch + part * load->stride;
     uint32_t basket = (uint32_t)bk_part_start(transactions->n_baskets, load->n_parts, part);
     uint32_t end = (uint32_t)bk_part_start(transactions->n_baskets, load->n_parts, part + 1);
@@ -88,13 +90,19 @@ BK_INLINE void index_part(uint32_t width, loading *load, uint64_t part) {
 static void run_recoding(void *state, uint64_t part, uint32_t worker) {
     (void)worker;
     loading *load = state;
-    if (load->source.root->lists.code_width == 2) recode_part(2, load, part); else recode_part(4, load, part);
+    if (load->source.root->lists.code_width == 2)
+        recode_part(2, load, part);
+    else
+        recode_part(4, load, part);
 }
 
 static void run_indexing(void *state, uint64_t part, uint32_t worker) {
     (void)worker;
     loading *load = state;
-    if (load->source.root->lists.code_width == 2) index_part(2, load, part); else index_part(4, load, part);
+    if (load->source.root->lists.code_width == 2)
+        index_part(2, load, part);
+    else
+        index_part(4, load, part);
 }
 
 bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
@@ -114,14 +122,15 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     rows->codes = bk_alloc(context, n_codes + 32 * load.n_parts, rows->code_width);
     rows->runs = BK_NEW(context, uint64_t, n_runs);
     rows->run_starts = BK_NEW(context, uint64_t, (uint64_t)root->n_columns + 1);
-    load.scratch = BK_NEW_ZEROED(context, uint64_t, load.n_parts * load.stride);
+    load.scratch = BK_NEW_ZEROED(context, uint64_t, load.n_parts *load.stride);
     load.sizes = BK_NEW(context, uint32_t, transactions->n_baskets);
     if (!bk_running(context) || !bk_run_tasks(context, load.n_parts, load.n_parts, run_recoding, &load)) return false;
 
     rows->run_ends = rows->run_starts + 1;
     rows->run_starts[0] = n_runs = 0;
     for (uint32_t slot = 0; slot < root->n_columns; rows->run_ends[slot++] = n_runs) {
-        for (uint64_t *next = load.scratch + slot; next < load.scratch + load.n_parts * load.stride; next += load.stride) {
+        for (uint64_t *next = load.scratch + slot; next < load.scratch + load.n_parts * load.stride;
+             next += load.stride) {
             uint64_t count = *next;
             *next = n_runs;
             n_runs += count;
@@ -167,11 +176,13 @@ bool BK_TIERED(bk_load_bitmaps)(const bk_root_source *source) {
     bk_frame *root = source->root;
     size_t n_words = bk_padded_words(transactions->n_baskets);
     uint32_t n_workers = bk_workers_for(context, 0.5 * (double)transactions->offsets[transactions->n_baskets]);
-    loading load = {*source, .stride = (size_t)(transactions->n_items <= 1 << 16 ? transactions->n_items : root->n_columns) + 16};
-    load.scratch = BK_NEW_ZEROED(context, uint64_t, n_workers * load.stride);
+    loading load = {
+        *source, .stride = (size_t)(transactions->n_items <= 1 << 16 ? transactions->n_items : root->n_columns) + 16};
+    load.scratch = BK_NEW_ZEROED(context, uint64_t, n_workers *load.stride);
     load.words = BK_NEW(context, uint64_t, ((uint64_t)root->n_columns + 1) * n_words);
     if (!load.scratch || !load.words) return false;
     root->layout = BK_BITMAPS;
-    root->bitmaps = (bk_bitmap_rows){load.words, load.words + root->n_columns * n_words, n_words, UINT32_MAX, true, NULL};
+    root->bitmaps =
+        (bk_bitmap_rows){load.words, load.words + root->n_columns * n_words, n_words, UINT32_MAX, true, NULL};
     return bk_run_tasks(context, n_workers, (n_words + WORDS_PER_TASK - 1) / WORDS_PER_TASK, fill_words, &load);
 }
