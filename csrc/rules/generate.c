@@ -72,26 +72,34 @@ static bool record_rule(void *state, const bk_rule *rule) {
     return bk_record_rule(&self->writer, self->row, rule);
 }
 
+/* `singles` to `end` are those of one row. */
+static bool split_further(generator *self, const bk_single *singles, const bk_single *end) {
+    const bk_itemsets *itemsets = self->job->itemsets;
+    uint32_t positions[BK_LONGEST_COMPLETE], counts[BK_LONGEST_COMPLETE], n_singles = (uint32_t)(end - singles);
+    for (uint32_t i = 0; i < n_singles; i++) {
+        positions[i] = bk_place_position(singles[i].place);
+        counts[i] = singles[i].antecedent_count;
+    }
+    self->row = self->batch_row + bk_place_row(singles->place);
+    self->through_row = end;
+    uint32_t size = bk_read_row(&itemsets->items, self->row, self->items);
+    return bk_split_further(self->splitter, self->items, size, (uint32_t)itemsets->counts[self->row], positions, counts,
+                            n_singles);
+}
+
 static bool split_batch(generator *self, uint32_t first_row, uint32_t n_rows) {
     const generation *job = self->job;
-    bk_single singles[BK_BATCH_CODES + 1];
-    const bk_single *end = singles + bk_find_singles(job->source.complete, job->itemsets, first_row, n_rows, job->query,
-                                                     job->source.n_baskets, singles);
+    bk_singles found;
+    bk_find_singles(job->source.complete, job->itemsets, first_row, n_rows, job->query, job->source.n_baskets, &found);
     self->batch_row = first_row;
-    self->unrecorded = singles;
-    for (const bk_single *next = singles; job->query->max_consequent != 1 && next < end;) {
-        uint32_t positions[BK_LONGEST_COMPLETE], n_positions = 0, row = bk_place_row(next->place);
-        for (; next < end && bk_place_row(next->place) == row; next++)
-            positions[n_positions++] = bk_place_position(next->place);
-        if (n_positions < 2) continue;
-        self->row = first_row + row;
-        self->through_row = next;
-        uint32_t size = bk_read_row(&job->itemsets->items, self->row, self->items);
-        if (!bk_split_further(self->splitter, self->items, size, (uint32_t)job->itemsets->counts[self->row], positions,
-                              n_positions))
-            return false;
+    self->unrecorded = found.singles;
+    if (job->query->max_consequent != 1) {
+        bk_span spans[BK_BATCH_ROWS + 1];
+        uint32_t n_spans = bk_find_growing_rows(&found, job->itemsets->counts + first_row, n_rows, spans);
+        for (uint32_t i = 0; i < n_spans; i++)
+            if (!split_further(self, found.singles + spans[i].start, found.singles + spans[i].end)) return false;
     }
-    self->through_row = end;
+    self->through_row = found.singles + found.n_singles;
     return record_singles(self);
 }
 

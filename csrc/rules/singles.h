@@ -10,8 +10,20 @@ typedef struct bk_single {
     uint32_t place, antecedent_count;
 } bk_single;
 
-/* Finds those within bk_antecedent_limit, in order, and returns how many. `out` has room for BK_BATCH_CODES + 1. */
-uint32_t bk_find_singles(const bk_count_table *table, const bk_itemsets *itemsets, uint64_t first_row, uint32_t n_rows,
-                         const bk_rule_query *query, uint32_t n_baskets, bk_single *out);
+typedef struct bk_singles {
+    uint32_t limits[BK_BATCH_ROWS]; /* bk_antecedent_limit, by row */
+    uint32_t n_singles;
+    bk_single singles[BK_BATCH_CODES + 1]; /* those within the limit, in order */
+} bk_singles;
+
+void bk_find_singles(const bk_count_table *table, const bk_itemsets *itemsets, uint64_t first_row, uint32_t n_rows,
+                     const bk_rule_query *query, uint32_t n_baskets, bk_singles *out);
+
+typedef struct bk_span {
+    uint32_t start, end;
+} bk_span;
+
+/* Finds the singles of each row that may have a larger consequent too, and returns the number of such rows. */
+uint32_t bk_find_growing_rows(const bk_singles *found, const int64_t *row_counts, uint32_t n_rows, bk_span *out);
 
 #endif

@@ -13,6 +13,8 @@ enum {
 /* The items that may still join one consequent, as positions in the itemset. */
 typedef struct level {
     const uint32_t *positions;
+    const uint32_t *counts;    /* of the antecedent once each has moved */
+    uint32_t antecedent_count; /* before any has */
     uint32_t n_positions, next;
     bk_arena_mark mark;
 } level;
@@ -24,7 +26,7 @@ struct bk_splitter {
     void *state;
     bk_arena arena;
     level *levels;
-    uint32_t *mask, *movable, *antecedent_counts, *side, *side_positions;
+    uint32_t *mask, *candidates, *side, *side_positions, *left_out;
     uint64_t *keys; /* by position */
     uint64_t steps;
 
@@ -43,7 +45,7 @@ bk_splitter *bk_splitter_create(bk_context *context, const bk_rule_query *query,
     self->arena.context = context;
     self->levels = BK_TAKE(&self->arena, level, longest);
     self->keys = BK_TAKE(&self->arena, uint64_t, longest);
-    uint32_t **arrays[] = {&self->mask, &self->movable, &self->antecedent_counts, &self->side, &self->side_positions};
+    uint32_t **arrays[] = {&self->mask, &self->candidates, &self->side, &self->side_positions, &self->left_out};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) *arrays[i] = BK_TAKE(&self->arena, uint32_t, longest + 1);
     self->rule.in_consequent = self->mask;
     return bk_running(context) ? self : NULL;
@@ -86,20 +88,20 @@ static bool count_side(bk_splitter *self, bool consequent, uint32_t *count) {
     return bk_subsets_count(&self->subsets, &side, count);
 }
 
-/* Counts the antecedent that is left once each of `positions` moves. `scratch` has room for as many. */
-BK_INLINE bool count_antecedents(bk_splitter *self, const uint32_t *positions, uint32_t n_positions, uint32_t *scratch) {
+/* Counts the antecedent that is left once each of `positions` moves. */
+BK_INLINE bool count_antecedents(bk_splitter *self, const uint32_t *positions, uint32_t n_positions, uint32_t *counts) {
     const bk_subset_source *source = &self->subsets.source;
     if (source->complete) {
         uint64_t hash = self->whole_hash - self->consequent_hash;
         for (uint32_t i = 0; i < n_positions; i++)
-            self->antecedent_counts[i] = bk_count_of_member(source->complete, hash - self->keys[positions[i]]);
+            counts[i] = bk_count_of_member(source->complete, hash - self->keys[positions[i]]);
         return true;
     }
     bk_subset antecedent = list_side(self, false);
-    for (uint32_t i = 0; i < n_positions; i++) scratch[i] = self->side_positions[positions[i]];
+    for (uint32_t i = 0; i < n_positions; i++) self->left_out[i] = self->side_positions[positions[i]];
     uint32_t closed_count = source->all_closed && !self->rule.consequent_size ? self->rule.count : 0;
-    return bk_subsets_count_without(&self->subsets, &antecedent, closed_count, scratch, n_positions, self->limit + 1,
-                                    self->antecedent_counts);
+    return bk_subsets_count_without(&self->subsets, &antecedent, closed_count, self->left_out, n_positions,
+                                    self->limit + 1, counts);
 }
 
 static bool lifted(const bk_splitter *self, uint32_t antecedent_count, uint32_t consequent_count) {
@@ -157,12 +159,11 @@ static bool refuse_if_countless(bk_splitter *self, const level *top, uint32_t de
 /* No rule that grows from here has a rarer antecedent than the present one, or a rarer consequent than the one
  * with every item of the level moved. */
 static bool drop_if_never_lifted(bk_splitter *self, level *top) {
-    uint32_t antecedent_count, consequent_count;
-    if (!count_side(self, false, &antecedent_count)) return false;
+    uint32_t consequent_count;
     for (uint32_t i = 0; i < top->n_positions; i++) move_right(self, top->positions[i]);
     if (!count_side(self, true, &consequent_count)) return false;
     for (uint32_t i = 0; i < top->n_positions; i++) move_left(self, top->positions[i]);
-    if (!lifted(self, antecedent_count, consequent_count)) top->n_positions = 0;
+    if (!lifted(self, top->antecedent_count, consequent_count)) top->n_positions = 0;
     return true;
 }
 
@@ -172,13 +173,16 @@ static bool look_ahead(bk_splitter *self, level *top, uint32_t depth) {
     return !self->stores_rules || top->n_positions + depth < LOOK_AHEAD_FROM || refuse_if_countless(self, top, depth);
 }
 
-/* Offers each rule that moves one of `positions`, and makes level `depth` of those within the limit. */
-BK_INLINE bool try_moves(bk_splitter *self, const uint32_t *positions, uint32_t n_positions, uint32_t depth) {
+/* Offers each rule that moves one of the first `n_positions` candidates, and makes level `depth` of those within
+ * the limit. */
+BK_INLINE bool try_moves(bk_splitter *self, uint32_t n_positions, uint32_t antecedent_count, uint32_t depth) {
     level *top = &self->levels[depth];
     top->mark = bk_arena_position(&self->arena);
-    uint32_t *passed = BK_TAKE(&self->arena, uint32_t, n_positions), n_passed = 0;
-    if (!passed || !count_antecedents(self, positions, n_positions, passed)) return false;
-    uint32_t *counts = self->antecedent_counts, limit = self->limit;
+    const uint32_t *positions = self->candidates, limit = self->limit;
+    uint32_t *passed = BK_TAKE(&self->arena, uint32_t, 2 * n_positions), n_passed = 0;
+    if (!passed) return false;
+    uint32_t *counts = passed + n_positions;
+    if (!count_antecedents(self, positions, n_positions, counts)) return false;
     for (uint32_t i = 0; i < n_positions; i++) {
         uint32_t count = counts[n_passed] = counts[i];
         passed[n_passed] = positions[i];
@@ -187,6 +191,8 @@ BK_INLINE bool try_moves(bk_splitter *self, const uint32_t *positions, uint32_t 
     for (uint32_t i = 0; i < n_passed; i++)
         if (!offer(self, passed[i], counts[i])) return false;
     top->positions = passed;
+    top->counts = counts;
+    top->antecedent_count = antecedent_count;
     top->n_positions = self->rule.consequent_size + 1 < self->largest ? n_passed : 0;
     top->next = 0;
     if (self->subsets.source.counter && !look_ahead(self, top, depth)) return false;
@@ -200,8 +206,14 @@ static bool grow_consequents(bk_splitter *self) {
     for (uint32_t depth = 0;;) {
         level *top = &self->levels[depth];
         if (top->next + 1 < top->n_positions) {
-            move_right(self, top->positions[top->next++]);
-            if (!try_moves(self, top->positions + top->next, top->n_positions - top->next, ++depth)) return false;
+            uint32_t moved = top->next++, n_candidates = 0;
+            for (uint32_t i = moved + 1; i < top->n_positions; i++) {
+                self->candidates[n_candidates] = top->positions[i];
+                n_candidates += bk_may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
+            }
+            if (!n_candidates) continue;
+            move_right(self, top->positions[moved]);
+            if (!try_moves(self, n_candidates, top->counts[moved], ++depth)) return false;
             continue;
         }
         if (!depth--) return true;
@@ -234,23 +246,23 @@ static bool split_within_sizes(bk_splitter *self) {
         uint8_t sides = self->query.sides ? self->query.sides[rule->items[position]] : BK_ANTECEDENT | BK_CONSEQUENT;
         if (!sides) return true;
         if (sides == BK_CONSEQUENT) move_right(self, last_forced = position);
-        self->movable[n_movable] = position;
+        self->candidates[n_movable] = position;
         n_movable += sides == (BK_ANTECEDENT | BK_CONSEQUENT);
     }
     if (rule->consequent_size > self->largest) {
         self->reached_largest = true;
         return true;
     }
+    uint32_t antecedent_count = rule->count;
     if (rule->consequent_size) {
-        uint32_t scratch;
         move_left(self, last_forced);
-        if (!count_antecedents(self, &last_forced, 1, &scratch)) return false;
-        if (self->antecedent_counts[0] > self->limit) return true;
-        if (!offer(self, last_forced, self->antecedent_counts[0])) return false;
+        if (!count_antecedents(self, &last_forced, 1, &antecedent_count)) return false;
+        if (antecedent_count > self->limit) return true;
+        if (!offer(self, last_forced, antecedent_count)) return false;
         move_right(self, last_forced);
     }
     if (!n_movable || rule->consequent_size == self->largest) return true;
-    return try_moves(self, self->movable, n_movable, 0) && grow_consequents(self);
+    return try_moves(self, n_movable, antecedent_count, 0) && grow_consequents(self);
 }
 
 static bool rewinding(bk_splitter *self, bool (*step)(bk_splitter *)) {
@@ -280,9 +292,9 @@ bool bk_split_in_order(bk_splitter *self, const uint32_t *items, uint32_t n_item
 }
 
 bool bk_split_further(bk_splitter *self, const uint32_t *items, uint32_t n_items, uint32_t count,
-                      const uint32_t *positions, uint32_t n_positions) {
+                      const uint32_t *positions, const uint32_t *antecedent_counts, uint32_t n_positions) {
     begin(self, items, n_items, count);
     self->stores_rules = true;
-    self->levels[0] = (level){.positions = positions, .n_positions = self->largest > 1 ? n_positions : 0};
+    self->levels[0] = (level){positions, antecedent_counts, count, .n_positions = self->largest > 1 ? n_positions : 0};
     return rewinding(self, grow_consequents);
 }
