@@ -44,7 +44,9 @@ def non_redundant(rows, min_improvement=0):
 @given(tables(), st.sampled_from([0, 0, 0.1, 0.25, 0.5]), setups)
 def test_non_redundant_by_definition(rows, min_improvement, setup):
     def is_kept(left, right, count, base):
-        gains = [Fraction(count, base) - Fraction(*r[2:]) for r in rows if r[1] == right and set(r[0]) < set(left)]
+        gains = [
+            Fraction(count, base) - Fraction(*r[2:]) for r in rows if r[1] == right and set(r[0]) < set(left)
+        ]
         return all(gain > 0 and float(gain) >= min_improvement for gain in gains)
 
     with forced(*setup):
@@ -56,7 +58,12 @@ def test_best_per_itemset_by_definition(rows, odd_score, setup):
     scores = [odd_score if odd_score and count == 2 else count / base for *_, count, base in rows]
     ranked = sorted(
         range(len(rows)),
-        key=lambda i: (math.isnan(scores[i]), 0 if math.isnan(scores[i]) else -scores[i], len(rows[i][1]), rows[i][1]),
+        key=lambda i: (
+            math.isnan(scores[i]),
+            0 if math.isnan(scores[i]) else -scores[i],
+            len(rows[i][1]),
+            rows[i][1],
+        ),
     )
     best = {frozenset(rows[i][0] + rows[i][1]): i for i in reversed(ranked)}
     with forced(*setup):

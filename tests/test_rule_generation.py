@@ -1,6 +1,7 @@
 """Rules from baskets and from tables of itemsets, against the reference."""
 
 import random
+import re
 from itertools import combinations
 from math import comb
 
@@ -81,7 +82,11 @@ def test_mined_rules_match_the_reference(case, setup):
     assert sorted(rows(found)) == sorted(rows(reference.mine_rules(baskets, **options)))
 
 
-@given(with_options(lambda baskets: st.tuples(itemset_options(baskets), split_options(baskets))), setups, st.data())
+@given(
+    with_options(lambda baskets: st.tuples(itemset_options(baskets), split_options(baskets))),
+    setups,
+    st.data(),
+)
 def test_any_rows_of_any_itemsets_are_split(case, setup, data):
     baskets, (chosen, splitting) = case
     itemsets = bk.mine_itemsets(baskets, **chosen)
@@ -127,7 +132,9 @@ def test_both_routes_agree_at_every_code_width(n_items, kind):
     sets = [set(basket) for basket in baskets]
     for row in generator.sample(range(len(mined)), 30):
         rule = mined[row]
-        expected = [sum(set(side) <= basket for basket in sets) for side in (rule[0], rule[1], rule[0] + rule[1])]
+        expected = [
+            sum(set(side) <= basket for basket in sets) for side in (rule[0], rule[1], rule[0] + rule[1])
+        ]
         assert [mined.antecedent_count[row], mined.consequent_count[row], rule.count] == expected
 
 
@@ -137,7 +144,11 @@ def test_long_itemsets_have_no_size_limit(size):
     baskets = [items, items, items[1:], items[:-2]]
     rules = bk.mine_rules(baskets, min_count=2, kind="maximal", min_confidence=0.6, max_consequent=2)
     expected = {
-        (tuple(item for item in items if item not in right), right, 2 / (2 + (0 in right) + (right == items[-2:])))
+        (
+            tuple(item for item in items if item not in right),
+            right,
+            2 / (2 + (0 in right) + (right == items[-2:])),
+        )
         for width in (1, 2)
         for right in combinations(items, width)
     }
@@ -156,8 +167,10 @@ def test_long_itemsets_have_no_size_limit(size):
     ],
 )
 def test_countless_rules_are_refused_before_they_are_made(others, options):
-    with pytest.raises(bk.ResultTooLarge):
-        bk.mine_rules([range(60), *others], min_count=1, kind="closed", memory_limit=2**34, **options)
+    with pytest.raises(bk.ResultTooLarge) as refusal:
+        bk.mine_rules([range(60), *others], min_count=1, kind="closed", memory_limit=10**8, **options)
+    # Running into the limit would report a need of little more than 100 MB.
+    assert float(re.search(r"at least (\S+) MB", str(refusal.value))[1]) > 10**5
 
 
 def test_countless_confident_splits_without_lift_end_at_once():

@@ -1,8 +1,8 @@
 """Work around rule mining: item constraints, rules from partial tables, and choosing fewer rules.
 
-`rare consequent` compares asking what leads to one rare item with mining every one-item rule. The other groups have
-a limit in seconds: per million rules for `non_redundant` and `best_per_itemset`, and in all for `from closed sets`,
-which splits a shuffled table so that no subset's count can be assumed.
+`rare consequent` compares asking what leads to one rare item with mining every one-item rule. The other
+groups have a limit in seconds: per million rules for `non_redundant` and `best_per_itemset`, and in all for
+`from closed sets`, which splits a shuffled table so that no subset's count can be assumed.
 """
 
 from collections.abc import Callable, Iterator

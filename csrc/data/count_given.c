@@ -38,7 +38,8 @@ static bool list_baskets(chain *self, size_t n_words, bk_cover *cover) {
     const uint64_t *bits = cover->bits;
     *cover = (bk_cover){.baskets = next, .count = cover->count};
     for (size_t word = 0; word < n_words; word++)
-        for (uint64_t rest = bits[word]; rest; rest &= rest - 1) *next++ = (uint32_t)(word * 64 + __builtin_ctzll(rest));
+        for (uint64_t rest = bits[word]; rest; rest &= rest - 1)
+            *next++ = (uint32_t)(word * 64 + __builtin_ctzll(rest));
     return true;
 }
 
@@ -76,7 +77,8 @@ static uint32_t plan_row(const counting *job, chain *self, uint64_t row) {
     const bk_lists *itemsets = job->itemsets;
     mark_row(itemsets, row, self->pending, 1);
     uint32_t shared = 0, n_others = 0;
-    while (shared < self->length && self->pending[self->links[shared].item]) self->pending[self->links[shared++].item] = 0;
+    while (shared < self->length && self->pending[self->links[shared].item])
+        self->pending[self->links[shared++].item] = 0;
     if (shared < self->length) bk_arena_rewind(&self->arena, self->links[shared].mark);
     self->length = shared;
 
@@ -144,8 +146,12 @@ static bool count_given(bk_context *context, const bk_transactions *transactions
     if (!n_tasks) return true;
     bk_phase(context, "count", n_tasks);
     uint32_t n_workers = bk_workers_for(context, (double)itemsets->n_rows * (30 + transactions->n_baskets / 256.0));
-    counting job = {context, bk_counter_create_for(context, transactions, itemsets), itemsets,
-                    counts,  BK_NEW(context, chain, n_workers),                      n_tasks};
+    counting job = {context,
+                    bk_counter_create_for(context, transactions, itemsets),
+                    itemsets,
+                    counts,
+                    BK_NEW(context, chain, n_workers),
+                    n_tasks};
     for (uint32_t worker = 0; bk_running(context) && worker < n_workers; worker++) {
         job.chains[worker] = (chain){
             .arena = {.context = context},

@@ -19,13 +19,15 @@ static const bk_cover *cover_at(itemset set, uint32_t i) {
 
 static const bk_cover *rarest_cover(itemset set) {
     const bk_cover *rarest = cover_at(set, 0);
-    for (uint32_t i = 1; i < set.size; i++) rarest = cover_at(set, i)->count < rarest->count ? cover_at(set, i) : rarest;
+    for (uint32_t i = 1; i < set.size; i++)
+        rarest = cover_at(set, i)->count < rarest->count ? cover_at(set, i) : rarest;
     return rarest;
 }
 
 static uint32_t count_from_list(itemset set, const bk_cover *rarest, uint32_t enough) {
     uint32_t count = 0, kept[BLOCK], block = BK_MAX(FIRST_BLOCK, BK_MIN(enough, BLOCK));
-    for (uint32_t start = 0; start < rarest->count && count < enough; start += block, block = BK_MIN(2 * block, BLOCK)) {
+    for (uint32_t start = 0; start < rarest->count && count < enough;
+         start += block, block = BK_MIN(2 * block, BLOCK)) {
         const uint32_t *baskets = rarest->baskets + start;
         uint32_t n_kept = BK_MIN(block, rarest->count - start);
         /* Bitmaps are the cheaper test, so they thin the block first. */
@@ -110,8 +112,8 @@ static void count_without_in_bitmaps(itemset set, const uint32_t *positions, uin
     }
 }
 
-static void count_without(const bk_counter *counter, const uint32_t *items, uint32_t n_items,
-                              const uint32_t *positions, uint32_t n_positions, uint32_t enough, uint32_t *counts) {
+static void count_without(const bk_counter *counter, const uint32_t *items, uint32_t n_items, const uint32_t *positions,
+                          uint32_t n_positions, uint32_t enough, uint32_t *counts) {
     itemset whole = {counter, items, n_items, n_items};
     if (n_positions > 2 && n_items > 3 && rarest_cover(whole)->is_bitmap) {
         count_without_in_bitmaps(whole, positions, n_positions, enough, counts);

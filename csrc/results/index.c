@@ -35,7 +35,8 @@ bool bk_check_itemsets(bk_context *context, const bk_lists *rows, uint32_t *long
     if (!bk_check_row_count(context, rows->n_rows) || !bk_lists_check_offsets(context, rows, longest)) return false;
     uint32_t highest = 0;
     for (uint64_t row = 0; row < rows->n_rows && bk_poll(context); row += ROWS_PER_TASK)
-        if (!BK_FOR_WIDTH(rows->code_width, codes_ascend, rows, row, BK_MIN(row + ROWS_PER_TASK, rows->n_rows), &highest))
+        if (!BK_FOR_WIDTH(rows->code_width, codes_ascend, rows, row, BK_MIN(row + ROWS_PER_TASK, rows->n_rows),
+                          &highest))
             return bk_fail(context, BK_INVALID, "the codes of each itemset must ascend");
     *n_items = *longest ? (uint64_t)highest + 1 : 0;
     return bk_running(context);

@@ -70,14 +70,16 @@ static bool keep_best(bk_context *context, const selection *job, uint8_t *kept) 
         kept[rule] = *best == rule;
         if (!kept[rule] && beats(job, rule, *best)) {
             kept[*best] = 0;
-            kept[*best = rule] = 1;
+            kept[ *best = rule] = 1;
         }
         if (rule % RULES_PER_TASK == 0 && !bk_poll(context)) return false;
     }
     return true;
 }
 
-static uint64_t n_codes_of(const bk_lists *lists) { return (uint64_t)(lists->offsets[lists->n_rows] - lists->offsets[0]); }
+static uint64_t n_codes_of(const bk_lists *lists) {
+    return (uint64_t)(lists->offsets[lists->n_rows] - lists->offsets[0]);
+}
 
 static bool select_best(bk_context *context, selection *job, uint8_t *kept) {
     uint64_t n_rules = job->antecedents->n_rows, n_tasks = (n_rules + RULES_PER_TASK - 1) / RULES_PER_TASK, n_items;
@@ -87,7 +89,8 @@ static bool select_best(bk_context *context, selection *job, uint8_t *kept) {
            bk_lists_alloc(context, n_rules, n_codes_of(job->antecedents) + n_codes_of(job->consequents),
                           bk_code_width((uint32_t)n_items), &job->itemsets) &&
            bk_run_tasks(context, n_workers, n_tasks, merge_sides, job) &&
-           bk_index_build(context, &job->itemsets, &job->index) && (job->leaders = BK_NEW(context, uint32_t, n_rules)) &&
+           bk_index_build(context, &job->itemsets, &job->index) &&
+           (job->leaders = BK_NEW(context, uint32_t, n_rules)) &&
            bk_run_tasks(context, n_workers, n_tasks, find_leaders, job) && keep_best(context, job, kept);
 }
 

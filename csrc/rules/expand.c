@@ -167,7 +167,9 @@ static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_code
     if (!bk_run_tasks(context, n_workers, sizeof columns / sizeof *columns, allocate_column, columns)) return false;
     *out = (bk_rules){{n_rules, columns[0].block, columns[1].block, width},
                       {n_rules, columns[2].block, columns[3].block, width},
-                      columns[4].block, columns[5].block, columns[6].block};
+                      columns[4].block,
+                      columns[5].block,
+                      columns[6].block};
     out->antecedents.offsets[0] = out->consequents.offsets[0] = 0;
     return true;
 }

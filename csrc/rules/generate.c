@@ -53,7 +53,8 @@ static bool record_singles(generator *self) {
         n_singles = n_lifted;
     }
     if (!n_singles) return true;
-    for (uint32_t i = 0; i < n_singles; i++) n_codes += bk_row_size(rows, self->batch_row + bk_place_row(singles[i].place));
+    for (uint32_t i = 0; i < n_singles; i++)
+        n_codes += bk_row_size(rows, self->batch_row + bk_place_row(singles[i].place));
     uint32_t *record = bk_add_record(&self->writer, BK_HEAD_WORDS + 2 * n_singles, n_singles, n_codes, n_singles);
     if (!record) return false;
     record[0] = self->batch_row;
@@ -215,7 +216,8 @@ bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_
     bool complete = origin->item_counts && bk_holds_all_subsets(origin->query);
     plan_tasks(&job, complete);
     if (!(job.generators = BK_NEW(context, generator, job.n_workers))) return false;
-    bool recorded = complete ? record_from_complete(&job, origin->n_items) : record_from_partial(&job, origin->transactions);
+    bool recorded =
+        complete ? record_from_complete(&job, origin->n_items) : record_from_partial(&job, origin->transactions);
     if (lacked_count) *lacked_count = job.lacked_count && !origin->transactions;
     if (recorded && !job.chunks.n_rows) record_splittable(context, &itemsets->items);
     return recorded && bk_expand_rules(&job.chunks, itemsets, origin->item_counts, out);

@@ -48,7 +48,8 @@ static void spell_rules(void *state, uint64_t task, uint32_t worker) {
         }
         if (n_rare > 1) bk_sort_codes(items, n_rare);
         while (n_rare) bk_set_code(paths.codes, width, at++, items[--n_rare]);
-        for (; common; common &= common - 1) bk_set_code(paths.codes, width, at++, 63 - (uint32_t)__builtin_ctzll(common));
+        for (; common; common &= common - 1)
+            bk_set_code(paths.codes, width, at++, 63 - (uint32_t)__builtin_ctzll(common));
         bk_set_code(paths.codes, width, at++, BK_END);
         paths.offsets[rule + 1] = (int64_t)at;
     }
@@ -61,7 +62,7 @@ bool bk_spell_paths(bk_context *context, const bk_rules *rules, uint32_t n_items
         return false;
     /* The padding keeps workers off each other's cache lines. */
     spelling job = {rules, rank_by_use(context, &rules->antecedents, n_items), NULL, (size_t)longest + 32, *out};
-    job.scratch = BK_NEW(context, uint32_t, n_workers * job.scratch_per_worker);
+    job.scratch = BK_NEW(context, uint32_t, n_workers *job.scratch_per_worker);
     return bk_running(context) &&
            bk_run_tasks(context, n_workers, (n_rules + RULES_PER_TASK - 1) / RULES_PER_TASK, spell_rules, &job);
 }

@@ -31,7 +31,8 @@ static bool add_branch(builder *self, uint32_t symbol, uint32_t depth, uint32_t 
     }
     if (self->n_pending == self->pending_capacity) {
         self->pending_capacity = 2 * self->pending_capacity + 64;
-        if (!(self->pending = bk_grow(self->context, self->pending, self->pending_capacity, sizeof(branch)))) return false;
+        if (!(self->pending = bk_grow(self->context, self->pending, self->pending_capacity, sizeof(branch))))
+            return false;
     }
     tree->nodes[tree->n_nodes].symbol = symbol;
     self->pending[self->n_pending++] = (branch){tree->n_nodes++, depth, start, end};
@@ -98,9 +99,7 @@ static bool find_best_confidences(bk_context *context, bk_prefix_tree *tree) {
 bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, uint32_t n_items, uint32_t longest,
                           bk_prefix_tree *out) {
     uint32_t n_rules = (uint32_t)rules->antecedents.n_rows;
-    *out = (bk_prefix_tree){.context = context,
-                            .rules = rules,
-                            .order = BK_NEW(context, uint32_t, n_rules)};
+    *out = (bk_prefix_tree){.context = context, .rules = rules, .order = BK_NEW(context, uint32_t, n_rules)};
     builder self = {.context = context, .rules = rules, .tree = out};
     self.keys = BK_NEW(context, uint64_t, n_rules);
     self.scratch = BK_NEW(context, uint64_t, n_rules);

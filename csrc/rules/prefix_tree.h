@@ -33,7 +33,8 @@ bool bk_prefix_tree_build(bk_context *context, const bk_rules *rules, uint32_t n
  * and their best confidence is a tight bound. */
 bool bk_spell_paths(bk_context *context, const bk_rules *rules, uint32_t n_items, uint32_t longest, bk_lists *out);
 
-/* One worker's scratch. With sides of up to k items, `symbols` holds 2 * k + 2, and `stack` k * k or every node, plus 1. */
+/* One worker's scratch. With sides of up to k items, `symbols` holds 2 * k + 2, and `stack` k * k or every node,
+ * plus 1. */
 typedef struct bk_tree_search {
     _Alignas(64) uint32_t *symbols;
     const bk_node **stack;

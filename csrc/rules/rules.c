@@ -35,7 +35,8 @@ static bool mine_rules(bk_context *context, const bk_transactions *transactions,
                         &query};
     return bk_check_query(context, transactions, &query) && bk_check_rule_query(context, rule_query) &&
            bk_narrow_query(context, transactions, rule_query, &query) &&
-           bk_search(context, transactions, &query, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
+           bk_search(context, transactions, &query,
+                     &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
            bk_generate_rules(context, &itemsets, longest, &origin, rule_query, out, NULL);
 }
 
@@ -47,7 +48,8 @@ bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions
     return bk_job_deliver_rules(context, out);
 }
 
-static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin, uint32_t *longest) {
+static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,
+                           uint32_t *longest) {
     const bk_transactions *transactions = origin->transactions;
     if (origin->n_baskets > BK_MAX_BASKETS ||
         (transactions && (transactions->n_baskets != origin->n_baskets || transactions->n_items != origin->n_items)))

@@ -22,10 +22,12 @@ bool bk_check_sides(bk_context *context, const bk_lists *antecedents, const bk_l
 }
 
 /* The occurrences of the frequent items allowed on `side`. */
-static uint64_t side_weight(const bk_transactions *transactions, const uint8_t *sides, uint8_t side, uint32_t min_count) {
+static uint64_t side_weight(const bk_transactions *transactions, const uint8_t *sides, uint8_t side,
+                            uint32_t min_count) {
     uint64_t weight = 0;
     for (uint32_t item = 0; item < transactions->n_items; item++)
-        if (sides[item] & side && transactions->item_counts[item] >= min_count) weight += transactions->item_counts[item];
+        if (sides[item] & side && transactions->item_counts[item] >= min_count)
+            weight += transactions->item_counts[item];
     return weight;
 }
 
@@ -40,13 +42,15 @@ bool bk_narrow_query(bk_context *context, const bk_transactions *transactions, c
         return true;
     }
     /* Around common items, counting the subsets that a focus leaves out costs more than mining them. */
-    bool focusing = !query->focus.n_items && 2 * BK_MIN(left, right) < (uint64_t)transactions->n_baskets + query->min_count;
+    bool focusing =
+        !query->focus.n_items && 2 * BK_MIN(left, right) < (uint64_t)transactions->n_baskets + query->min_count;
     uint8_t focus_side = left < right ? BK_ANTECEDENT : BK_CONSEQUENT;
 
     uint32_t *excluded = BK_NEW(context, uint32_t, (uint64_t)query->excluding.n_items + transactions->n_items);
     uint32_t *focus = BK_NEW(context, uint32_t, transactions->n_items), n_excluded = 0, n_focus = 0;
     if (!excluded || !focus) return false;
-    for (; n_excluded < query->excluding.n_items; n_excluded++) excluded[n_excluded] = query->excluding.items[n_excluded];
+    for (; n_excluded < query->excluding.n_items; n_excluded++)
+        excluded[n_excluded] = query->excluding.items[n_excluded];
     for (uint32_t item = 0; item < transactions->n_items; item++) {
         if (transactions->item_counts[item] < query->min_count) continue;
         if (!sides[item]) excluded[n_excluded++] = item;

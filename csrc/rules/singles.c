@@ -10,8 +10,8 @@ typedef struct row_facts {
     uint32_t limit, place_shift;
 } row_facts;
 
-void bk_find_singles(const bk_count_table *shared_table, const bk_itemsets *itemsets, uint64_t first_row, uint32_t n_rows,
-                     const bk_rule_query *query, uint32_t n_baskets, bk_singles *out) {
+void bk_find_singles(const bk_count_table *shared_table, const bk_itemsets *itemsets, uint64_t first_row,
+                     uint32_t n_rows, const bk_rule_query *query, uint32_t n_baskets, bk_singles *out) {
     const bk_count_table table = *shared_table;
     const int64_t *offsets = itemsets->items.offsets + first_row, first = offsets[0];
     size_t n_codes = (size_t)(offsets[n_rows] - first);
@@ -32,7 +32,8 @@ void bk_find_singles(const bk_count_table *shared_table, const bk_itemsets *item
     memset(sums + n_codes + 1, 0, BK_PREFETCH_DISTANCE * sizeof *sums);
 
     /* Each sum turns into the hash of its row without its code, some way ahead of the lookup. */
-    for (size_t i = 0; i < BK_PREFETCH_DISTANCE; i++) bk_prefetch_member(&table, sums[i] += rows[row_of[i]].hash - sums[i + 1]);
+    for (size_t i = 0; i < BK_PREFETCH_DISTANCE; i++)
+        bk_prefetch_member(&table, sums[i] += rows[row_of[i]].hash - sums[i + 1]);
     bk_single *next = out->singles;
     for (size_t i = 0; i < n_codes; i++) {
         size_t ahead = i + BK_PREFETCH_DISTANCE;

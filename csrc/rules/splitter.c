@@ -46,7 +46,8 @@ bk_splitter *bk_splitter_create(bk_context *context, const bk_rule_query *query,
     self->levels = BK_TAKE(&self->arena, level, longest);
     self->keys = BK_TAKE(&self->arena, uint64_t, longest);
     uint32_t **arrays[] = {&self->mask, &self->candidates, &self->side, &self->side_positions, &self->left_out};
-    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) *arrays[i] = BK_TAKE(&self->arena, uint32_t, longest + 1);
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        *arrays[i] = BK_TAKE(&self->arena, uint32_t, longest + 1);
     self->rule.in_consequent = self->mask;
     return bk_running(context) ? self : NULL;
 }
@@ -169,7 +170,8 @@ static bool drop_if_never_lifted(bk_splitter *self, level *top) {
 
 /* Only itemsets whose subsets are counted can have far more splits than their table has rows. */
 static bool look_ahead(bk_splitter *self, level *top, uint32_t depth) {
-    if (self->query.min_lift > 0 && top->n_positions >= LIFT_BOUND_FROM && !drop_if_never_lifted(self, top)) return false;
+    if (self->query.min_lift > 0 && top->n_positions >= LIFT_BOUND_FROM && !drop_if_never_lifted(self, top))
+        return false;
     return !self->stores_rules || top->n_positions + depth < LOOK_AHEAD_FROM || refuse_if_countless(self, top, depth);
 }
 
@@ -209,7 +211,8 @@ static bool grow_consequents(bk_splitter *self) {
             uint32_t moved = top->next++, n_candidates = 0;
             for (uint32_t i = moved + 1; i < top->n_positions; i++) {
                 self->candidates[n_candidates] = top->positions[i];
-                n_candidates += bk_may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
+                n_candidates +=
+                    bk_may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
             }
             if (!n_candidates) continue;
             move_right(self, top->positions[moved]);

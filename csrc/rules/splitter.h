@@ -16,7 +16,9 @@ typedef struct bk_rule {
 } bk_rule;
 
 static inline uint32_t bk_mask_words(uint32_t n_items) { return (n_items + 31) / 32; }
-static inline bool bk_mask_has(const uint32_t *mask, uint32_t position) { return mask[position / 32] >> position % 32 & 1; }
+static inline bool bk_mask_has(const uint32_t *mask, uint32_t position) {
+    return mask[position / 32] >> position % 32 & 1;
+}
 
 /* Moving an item out of an antecedent gains the baskets that lack it alone. Two items gain different baskets, so
  * moving both gains at least the sum, and most pairs are ruled out without their count. */

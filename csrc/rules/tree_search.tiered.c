@@ -34,8 +34,8 @@ bool BK_TIERED(bk_improves_on_all)(const bk_prefix_tree *tree, bk_tree_search *s
     while (rare[n_rare] >= BK_COMMON_SYMBOLS) n_rare++;
     uint64_t common = 0;
     for (const uint32_t *symbol = rare + n_rare; *symbol != BK_END; symbol++) common |= 1ull << *symbol;
-    float least =
-        (float)(bk_confidence((uint32_t)rules->counts[rule], rules->antecedent_counts[rule]) - min_improvement - MARGIN);
+    float least = (float)(bk_confidence((uint32_t)rules->counts[rule], rules->antecedent_counts[rule]) -
+                          min_improvement - MARGIN);
 
     while (top > stack) {
         const bk_node *node = *--top, *children = nodes + node->first_child;
