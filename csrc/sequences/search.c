@@ -1,26 +1,18 @@
-/* Walks the pattern tree on an explicit stack. A thread that runs out of work is given the last unvisited children
- * of a busy thread's shallowest node, and rebuilds the path to that node itself, so threads share only the root. */
+/* Walks the pattern tree on an explicit stack. Threads share only the root; see engine/schedule.h. */
 #include "sequences/search.h"
 
 #include "base/tasks.h"
+#include "engine/schedule.h"
 
 /* A rough guess at the search's time, which only decides whether threads are worth starting. */
 static const double NANOSECONDS_PER_ENTRY = 200;
 
 enum {
-    BITMAP_ROWS_PER_COUNT = 8,
+    BITMAP_ROWS_PER_COUNT = 32,
     BYTES_PER_REPORT = 4096,
     /* A longer pattern has millions of parts, so a search with a budget gives up on seeing one. */
     LONGEST_LISTED = 22,
 };
-
-/* Children `first` up to `end` of the node that `path` leads to, as child indices from the root. */
-typedef struct branch {
-    struct branch *next;
-    bk_chunk *place;
-    uint32_t first, end, depth;
-    uint32_t path[];
-} branch;
 
 typedef struct walker {
     bk_writer writer;
@@ -45,12 +37,7 @@ typedef struct search {
     uint64_t max_bytes; /* of records, after which the search gives up; 0: it never does */
     _Atomic uint64_t bytes_written;
     _Atomic bool given_up;
-
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    branch *offered;
-    uint32_t n_busy;
-    _Atomic int n_wanted; /* waiting threads less offered branches */
+    bk_schedule schedule;
 } search;
 
 static bool init_walker(walker *self, search *job, bk_chunks *chunks) {
@@ -164,16 +151,7 @@ static bool visit_maximal(walker *self, uint32_t size, uint32_t count) {
            bk_write_pattern(&self->writer, self->steps, size, count);
 }
 
-static void offer(search *job, branch *offered) {
-    pthread_mutex_lock(&job->lock);
-    offered->next = job->offered;
-    job->offered = offered;
-    job->n_wanted--;
-    pthread_cond_signal(&job->changed);
-    pthread_mutex_unlock(&job->lock);
-}
-
-/* What is given away comes last in this walker's order, so its place is right after the current chunk. */
+/* Offers the later half of the children left at the shallowest node that has any. */
 static bool share(walker *self, uint32_t depth) {
     search *job = self->search;
     while (self->spent_depth < depth && self->nodes[self->spent_depth].next == self->nodes[self->spent_depth].end)
@@ -183,17 +161,14 @@ static bool share(walker *self, uint32_t depth) {
     /* Rebuilding paths must not outweigh the search itself. */
     bool earned = self->expander.pacer.work - self->work_at_start >= node->path_work;
     if (!n_given || !(earned || job->context->settings.always_split)) return true;
-    branch *given = bk_alloc(job->context, 1, sizeof(branch) + self->spent_depth * sizeof(uint32_t));
-    bk_chunk *place = bk_writer_reserve_place(&self->writer, self->writer.chunk);
-    if (!given || !place) return false;
-    *given = (branch){.place = place, .first = node->end - n_given, .end = node->end, .depth = self->spent_depth};
+    bk_branch *given = bk_branch_create(job->context, self->spent_depth, node->end - n_given, node->end);
+    if (!given) return false;
     for (uint32_t i = 0; i < given->depth; i++) given->path[i] = self->nodes[i].next - 1;
-    node->end = given->first;
-    offer(job, given);
+    if (bk_schedule_offer(&job->schedule, &self->writer, given)) node->end -= n_given;
     return true;
 }
 
-static bool rebuild_path(walker *self, const branch *task) {
+static bool rebuild_path(walker *self, const bk_branch *task) {
     if (!make_room(self, 0)) return false;
     self->nodes[0] = self->search->root;
     for (uint32_t depth = 0; depth < task->depth; depth++) {
@@ -207,11 +182,9 @@ static bool rebuild_path(walker *self, const branch *task) {
     return true;
 }
 
-static bool walk(walker *self, const branch *task) {
+static bool walk(walker *self, const bk_branch *task) {
     search *job = self->search;
     if (!rebuild_path(self, task)) return false;
-    /* Tests split wherever they can, whether or not a thread is waiting. */
-    const int sated = job->context->settings.always_split ? -2 : 0;
     for (uint32_t depth = task->depth;;) {
         const bk_sequence_node *node = &self->nodes[depth];
         if (node->next == node->end) {
@@ -221,7 +194,7 @@ static bool walk(walker *self, const branch *task) {
             self->spent_depth = BK_MIN(self->spent_depth, depth);
             continue;
         }
-        if (atomic_load_explicit(&job->n_wanted, memory_order_relaxed) > sated && !share(self, depth)) return false;
+        if ((job->schedule.takes_any_offer || bk_schedule_is_hungry(&job->schedule)) && !share(self, depth)) return false;
         uint32_t count = node->children[node->next].count;
         if (!enter(self, depth++) || !(job->maximal ? visit_maximal : visit_frequent)(self, depth, count) ||
             !bk_pace(&self->expander.pacer, 16))
@@ -229,32 +202,13 @@ static bool walk(walker *self, const branch *task) {
     }
 }
 
-/* NULL once all work is done or the job has stopped. */
-static branch *await_branch(search *job, bool was_busy) {
-    pthread_mutex_lock(&job->lock);
-    job->n_busy -= was_busy;
-    job->n_wanted++;
-    while (!job->offered && job->n_busy && bk_wait(job->context, &job->changed, &job->lock)) {}
-    branch *task = bk_running(job->context) ? job->offered : NULL;
-    if (task) {
-        job->offered = task->next;
-        job->n_busy++;
-    } else {
-        pthread_cond_broadcast(&job->changed);
-    }
-    pthread_mutex_unlock(&job->lock);
-    return task;
-}
-
 static void run_walker(void *state, uint32_t worker) {
     search *job = state;
     walker *self = &job->walkers[worker];
     bk_arena_mark empty = bk_arena_position(&self->expander.arena);
-    for (branch *task = await_branch(job, false); task; task = await_branch(job, true)) {
-        bk_writer_begin(&self->writer, task->place);
-        if (!job->given_up && walk(self, task)) bk_writer_end(&self->writer);
+    for (bk_branch *task = NULL; (task = bk_schedule_take(&job->schedule, &self->writer, task));) {
+        if (!job->given_up) walk(self, task);
         bk_arena_rewind(&self->expander.arena, empty);
-        bk_free(job->context, task);
     }
 }
 
@@ -286,16 +240,13 @@ static bool run(const bk_sequence_data *data, const bk_sequence_query *query, ui
         .maximal = query->kind == BK_MAXIMAL,
         .walkers = BK_NEW(context, walker, n_workers),
         .max_bytes = max_bytes,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
     };
-    branch *everything = BK_NEW(context, branch, 1);
-    if (!job.walkers || !everything) return false;
+    if (!job.walkers) return false;
     for (uint32_t i = 0; i < n_workers; i++)
         if (!init_walker(&job.walkers[i], &job, chunks)) return false;
-    *everything = (branch){.place = bk_writer_reserve_place(&job.walkers[0].writer, NULL), .end = data->rows.n_items};
-    if (!everything->place || !open_root(&job, &job.walkers[0].expander)) return false;
-    offer(&job, everything);
+    if (!open_root(&job, &job.walkers[0].expander)) return false;
+    bk_schedule_init(&job.schedule, context, true, 0, 0, data->rows.n_items, n_workers);
+    job.schedule.takes_any_offer = context->settings.always_split;
     if (!bk_run_workers(context, n_workers, run_walker, &job)) return false;
     for (walker *self = job.walkers; self < job.walkers + n_workers; self++) {
         bk_arena_free(&self->expander.arena);
