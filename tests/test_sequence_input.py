@@ -257,6 +257,7 @@ def test_spmf_files(tmp_path, content):
         (b"1 -1 -2\n1 x -1 -2\n", "Line 2 .* only integers"),
         (b"1 -1 -2\n\n1 -3 -2\n", "Line 3 .* negative"),
         (b"1 -1 -2\n1 -1 2", "Line 2 .* ends in -2"),
+        (b"# nothing\n", "is empty"),
         (b"1 2 3\n4 5\n", "no order in time"),
         (b"customer,date,product\n1,2,tea\n", 'sequence="customer", time="date", item="product"'),
     ],

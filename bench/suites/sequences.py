@@ -25,8 +25,8 @@ PUBLIC = {
 
 # Sequences, items, mean baskets per sequence, mean basket size; and the minimum count.
 GENERATED = {
-    "many customers": ((200_000, 20_000, 4, 1), 100),
-    "long sequences": ((300, 400, 150, 1), 255),
+    "many customers": ((200_000, 20_000, 4, 1), 20),
+    "long sequences": ((300, 400, 150, 1), 170),
     "larger baskets": ((5_000, 300, 8, 3), 250),
 }
 
@@ -98,17 +98,17 @@ def peers(load: Callable[[], Nested], min_count: int) -> list[Contender]:
     # effspm keeps state between calls, so it is warmed up by its import alone.
     return [
         Contender(
-            "effspm BTMiner",
-            partial(with_effspm, "BTMiner", min_count=min_count),
-            load_events,
-            lambda: __import__("effspm"),
-            answer,
-        ),
-        Contender(
             "rusket",
             partial(with_rusket, min_count=min_count),
             load_events,
             lambda: with_rusket([[1, 2]], 1),
+            answer,
+        ),
+        Contender(
+            "effspm BTMiner",
+            partial(with_effspm, "BTMiner", min_count=min_count),
+            load_events,
+            lambda: __import__("effspm"),
             answer,
         ),
     ]

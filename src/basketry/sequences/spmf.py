@@ -38,7 +38,9 @@ def read_spmf(file: File) -> tuple[Rows, NDArray[np.int64]]:
         raise _complaint(
             file, error.args[0], "there are only integers of up to 18 digits between spaces"
         ) from None
-    if len(numbers) and numbers.min() < SEQUENCE_END:
+    if not len(numbers):
+        raise InputError(f"{file.name} is empty.")
+    if numbers.min() < SEQUENCE_END:
         line = int(lines.searchsorted(numbers.argmin(), "right"))
         raise _complaint(file, line, "the only negative numbers are -1 and -2")
 
@@ -50,7 +52,7 @@ def read_spmf(file: File) -> tuple[Rows, NDArray[np.int64]]:
         raise _complaint(file, int(lines.searchsorted(unfinished[0], "right")), "each sequence ends in -2")
 
     is_item = numbers >= 0
-    continues = np.append(is_item[1:], False)[: len(numbers)]
+    continues = np.append(is_item[1:], False)
     continues[sequence_ends] = False
     ends_basket = is_item & ~continues
     basket_offsets = np.append(0, np.flatnonzero(ends_basket[is_item]) + 1)
