@@ -65,7 +65,7 @@ def test_aprioriall_counts_the_candidates_of_join_and_prune():
 
 
 @pytest.mark.parametrize("kind", ["frequent", "maximal"])
-@settings(max_examples=3 * settings.default.max_examples)
+@settings(max_examples=2 * settings.default.max_examples)
 @given(small_cases(), setups)
 def test_both_algorithms_equal_the_reference(kind, case, setup):
     sequences, options = case

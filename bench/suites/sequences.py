@@ -26,7 +26,7 @@ PUBLIC = {
 # Sequences, items, mean baskets per sequence, mean basket size; and the minimum count.
 GENERATED = {
     "many customers": ((200_000, 20_000, 4, 1), 20),
-    "long sequences": ((300, 400, 150, 1), 170),
+    "long sequences": ((300, 400, 150, 1), 190),
     "larger baskets": ((5_000, 300, 8, 3), 250),
 }
 

@@ -332,13 +332,28 @@ cdef class Flattener:
             row += 1
         return 0
 
+    cdef int add_nested(self, list sequences, Py_ssize_t n_rows) except -1:
+        cdef Py_ssize_t row
+        self.reserve_rows(n_rows)
+        self.reserve_codes(n_rows, self.width)
+        for baskets in sequences:
+            if type(baskets) is not list and type(baskets) is not tuple:
+                raise TypeError("a sequence must be a list or a tuple")
+            row = 0
+            while row < PySequence_Fast_GET_SIZE(baskets):
+                self.add(<object>PySequence_Fast_ITEMS(baskets)[row])
+                row += 1
+        return 0
 
-def flatten(baskets, keep_missing=False):
+
+def flatten(baskets, keep_missing=False, n_nested=None):
     cdef Flattener flat = Flattener()
     if keep_missing:
         flat.keeps_missing, flat.numbering = True, Numbering()
     flat.width = 4 if keep_missing else 1
-    if type(baskets) is list or type(baskets) is tuple:
+    if n_nested is not None:
+        flat.add_nested(baskets, n_nested)
+    elif type(baskets) is list or type(baskets) is tuple:
         flat.add_all(baskets)
     else:
         flat.reserve_rows(64)

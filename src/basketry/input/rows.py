@@ -38,8 +38,9 @@ class Rows:
         return len(self.offsets) - 1
 
     @classmethod
-    def from_lists(cls, baskets: Iterable[Any]) -> "Rows":
-        offsets, codes, labels, n_missing = encode.flatten(baskets)
+    def from_lists(cls, baskets: Iterable[Any], n_nested: int | None = None) -> "Rows":
+        """With `n_nested`, `baskets` is a list of lists that hold that many baskets in all."""
+        offsets, codes, labels, n_missing = encode.flatten(baskets, False, n_nested)
         values, codes = code_integers(codes) if labels is None else (labels, codes)
         return cls(offsets, codes, values, {"missing baskets": n_missing})
 

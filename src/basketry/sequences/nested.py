@@ -1,7 +1,6 @@
 """Sequences given as collections of baskets."""
 
 from collections.abc import Iterable, Mapping, Set
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,16 +20,17 @@ def nested_rows(data: Iterable[Any]) -> tuple[Rows, NDArray[np.int64]]:
     offsets = basket_offsets(given)
     if offsets is not None:
         try:
-            rows = Rows.from_lists(chain.from_iterable(given))
+            rows = Rows.from_lists(given, int(offsets[-1]))
             if len(rows) == offsets[-1]:
                 return rows, offsets
         except InputError:
             _without_missing(given)  # Names the sequence, if it can.
             raise
     sequences, dropped = _without_missing(given)
-    rows = Rows.from_lists(chain.from_iterable(sequences))
+    offsets = np.cumsum([0, *map(len, sequences)], dtype=np.int64)
+    rows = Rows.from_lists(sequences, int(offsets[-1]))
     rows.dropped |= {reason: count for reason, count in dropped.items() if count}
-    return rows, np.cumsum([0, *map(len, sequences)], dtype=np.int64)
+    return rows, offsets
 
 
 def _is_collection(value: Any) -> bool:
