@@ -4,6 +4,7 @@ import io
 import pickle
 import random
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
@@ -12,6 +13,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.cli import main
@@ -23,6 +26,7 @@ EVENTS = {
     "when": [10, 3, 9, 10, 10],
     "what": ["jam", "jam", "tea", "bread", "jam"],
 }
+DATE_PARTS = [*"01-/.:, +TZ½²", "2024", "0000", "12", "31", "99", "may", "pm", "Q1", "W01", "nan"]
 
 
 def ranked(times, **options):
@@ -155,7 +159,13 @@ def test_several_columns_of_time():
         *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d-%m-%Y", "%d.%m.%Y", "%d.%m.%y", "%m/%d/%Y", "%m/%d/%y"),
         *("%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%A, %d %B %Y", "%Y年%m月%d日", "%Y-%m-%dT%H:%M:%SZ"),
         *("%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %I:%M %p", "%d/%m/%Y, %H:%M", "%a %b %d %H:%M:%S %Y"),
-        *("%a, %d %b %Y %H:%M:%S +0100", "%H:%M %d/%m/%Y", "%Y%m%dT%H%M%S", "%d/%b/%Y:%H:%M:%S +0000"),
+        *(
+            "%a, %d %b %Y %H:%M:%S +0100",
+            "%H:%M %d/%m/%Y",
+            "%H:%M %b %d %Y",
+            "%Y%m%dT%H%M%S",
+            "%d/%b/%Y:%H:%M:%S +0000",
+        ),
     ],
 )
 def test_date_spellings_are_ordered_as_dates(spelling):
@@ -220,6 +230,16 @@ def test_ambiguous_dates_need_a_time_format(times, time_format, expected):
 def test_bad_times_name_the_cell(times, time_format, message):
     with pytest.raises(bk.InputError, match=message):
         ranked(times, time_format=time_format)
+
+
+@given(st.lists(st.lists(st.sampled_from(DATE_PARTS), max_size=7).map("".join), min_size=1, max_size=3))
+def test_any_text_is_ordered_or_refused(times):
+    with suppress(bk.InputError):
+        sequences = bk.Sequences(
+            {"who": [1] * len(times), "when": times, "what": range(len(times))}, **COLUMNS
+        )
+        n_kept = sum(len(basket) for sequence in sequences for basket in sequence)
+        assert n_kept + sequences.dropped.get("lines without a time", 0) == len(times)
 
 
 def test_groceries_by_member(data_file):

@@ -1,8 +1,8 @@
 """Sequential patterns from Python lists, against rusket's PrefixSpan and effspm.
 
 The peers take one item per event, so their lists lack the innermost level that ours have. effspm leaves out
-patterns of one item, so answers count the longer ones. Data with larger baskets has no peer, and is timed against
-our AprioriAll.
+patterns of one item, so answers count the longer ones. Data with larger baskets has no peer, and is timed
+against our AprioriAll.
 """
 
 from collections.abc import Callable, Iterator
@@ -130,4 +130,6 @@ def cases() -> Iterator[Case]:
         else:
             yield compared("baskets", name, load, min_count, own_peers=True)
     for name, (columns, min_count) in RETAIL.items():
-        yield compared("baskets", name, partial(read_lists, f"retail/{name}", **columns), min_count, own_peers=True)
+        yield compared(
+            "baskets", name, partial(read_lists, f"retail/{name}", **columns), min_count, own_peers=True
+        )

@@ -1,5 +1,6 @@
 /* AprioriAll (Agrawal and Srikant 1995): find the itemsets that are frequent by customer, replace each basket with
- * the ones it contains, then mine sequences of those level by level. Large itemset v is node v + 1 of the first trie. */
+ * the ones it contains, then mine sequences of those level by level. Large itemset v is node v + 1 of the first trie.
+ */
 #include "sequences/patterns.h"
 #include "sequences/trie.h"
 
@@ -31,9 +32,11 @@ static bool transform(bk_trie *itemsets, uint32_t n_customers, bk_corpus *out) {
         uint32_t customer = itemsets->corpus->spans[basket].customer, n_visits = bk_trie_walk(itemsets, basket, 0);
         if (!n_visits) return false;
         uint64_t end = (uint64_t)out->n_symbols + n_visits - 1;
-        if (end > UINT32_MAX) return bk_fail(context, BK_TOO_LARGE, "the baskets contain more than 2**32 large itemsets");
+        if (end > UINT32_MAX)
+            return bk_fail(context, BK_TOO_LARGE, "the baskets contain more than 2**32 large itemsets");
         if (!(out->symbols = bk_grow(context, out->symbols, end, sizeof *out->symbols))) return false;
-        if (customer > out->n_spans) out->spans[out->n_spans++] = (bk_span){.start = out->n_symbols, .customer = customer};
+        if (customer > out->n_spans)
+            out->spans[out->n_spans++] = (bk_span){.start = out->n_symbols, .customer = customer};
         for (uint32_t i = 1; i < n_visits; i++)
             out->symbols[out->n_symbols++] = (bk_symbol){itemsets->visits[i].node - 1, (uint32_t)end};
         out->spans[out->n_spans - 1].end = (uint32_t)end;

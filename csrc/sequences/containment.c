@@ -56,7 +56,8 @@ static void strike_parts(void *state, uint64_t task, uint32_t worker) {
             /* The next item opens the element if the dropped one did. */
             part[dropped] |= bk_step_opens(steps[dropped]);
             /* Dropping either of two equal one-item elements leaves the same pattern. */
-            bool repeats = dropped + 2 < size && steps[dropped] == steps[dropped + 1] && bk_step_opens(steps[dropped + 2]);
+            bool repeats =
+                dropped + 2 < size && steps[dropped] == steps[dropped + 1] && bk_step_opens(steps[dropped + 2]);
             if (!repeats) strike(self, part, size - 1);
             part[dropped] = steps[dropped];
             if (!bk_pace(&pacer, repeats ? 1 : 4 * (uint64_t)size)) return;
@@ -91,7 +92,7 @@ bool bk_keep_maximal(bk_chunks *chunks, const bk_sequence_data *data, uint32_t m
         .chunks = bk_chunks_finish(chunks, &n_chunks),
         .slots = BK_NEW_ZEROED(context, uint32_t *_Atomic, n_slots),
         .mask = n_slots - 1,
-        .buffers = BK_NEW_ZEROED(context, uint32_t, n_workers * buffer_size),
+        .buffers = BK_NEW_ZEROED(context, uint32_t, n_workers *buffer_size),
         .buffer_size = buffer_size,
         .max_size = max_size,
     };

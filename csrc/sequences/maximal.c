@@ -72,7 +72,8 @@ static const gap *gaps_of(probe *self, uint32_t row) {
 }
 
 /* Counts each item once per stamp; counts from before `first_stamp` are void. Returns the highest count reached. */
-static uint32_t tally_entries(bk_inserter *inserter, uint32_t start, uint32_t end, uint64_t first_stamp, uint32_t best) {
+static uint32_t tally_entries(bk_inserter *inserter, uint32_t start, uint32_t end, uint64_t first_stamp,
+                              uint32_t best) {
     const uint64_t stamp = inserter->stamp;
     for (uint32_t position = start; position < end; position++) {
         bk_insertion_tally *tally = &inserter->tallies[bk_entry_item(inserter->entries[position])];

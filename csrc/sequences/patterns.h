@@ -28,7 +28,8 @@ static inline bool bk_write_pattern(bk_writer *writer, const uint32_t *steps, ui
 
 /* The size up to which patterns must be counted: a maximal one is known by the lack of a larger one. */
 static inline uint32_t bk_counted_size(const bk_sequence_query *query) {
-    return query->max_size ? BK_MIN(query->max_size, BK_MAX_SEQUENCE_ENTRIES) + (query->kind == BK_MAXIMAL) : UINT32_MAX;
+    return query->max_size ? BK_MIN(query->max_size, BK_MAX_SEQUENCE_ENTRIES) + (query->kind == BK_MAXIMAL)
+                           : UINT32_MAX;
 }
 
 /* Makes `chunks` refuse their patterns as soon as the result cannot fit. */

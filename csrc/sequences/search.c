@@ -113,8 +113,9 @@ static bool open_node(walker *self, uint32_t size) {
     else if (parent->bitmaps)
         opened = bk_bitmaps_open(expander, parent, parent->next - 1, node);
     else
-        opened = bk_projection_copy_rows(expander, parent, parent->next - 1, node) &&
-                 (favours_bitmaps(self->search, node) ? bk_bitmaps_open_rows : bk_projection_find_matches)(expander, node);
+        opened =
+            bk_projection_copy_rows(expander, parent, parent->next - 1, node) &&
+            (favours_bitmaps(self->search, node) ? bk_bitmaps_open_rows : bk_projection_find_matches)(expander, node);
     node->end = node->n_children;
     node->path_work += expander->pacer.work;
     return opened;
@@ -194,7 +195,8 @@ static bool walk(walker *self, const bk_branch *task) {
             self->spent_depth = BK_MIN(self->spent_depth, depth);
             continue;
         }
-        if ((job->schedule.takes_any_offer || bk_schedule_is_hungry(&job->schedule)) && !share(self, depth)) return false;
+        if ((job->schedule.takes_any_offer || bk_schedule_is_hungry(&job->schedule)) && !share(self, depth))
+            return false;
         uint32_t count = node->children[node->next].count;
         if (!enter(self, depth++) || !(job->maximal ? visit_maximal : visit_frequent)(self, depth, count) ||
             !bk_pace(&self->expander.pacer, 16))

@@ -40,9 +40,9 @@ typedef struct bk_expander {
     uint32_t min_count;
     bool needs_origins;
     uint32_t *later_counts, *beside_counts; /* by item; all zero between nodes */
-    uint64_t *beside_rows, n_rows_counted; /* by item: the last row that added to its count */
-    uint32_t *found;                                      /* room for every step */
-    uint32_t *origins; /* where the rows that hold the node's pattern start in the data */
+    uint64_t *beside_rows, n_rows_counted;  /* by item: the last row that added to its count */
+    uint32_t *found;                        /* room for every step */
+    uint32_t *origins;                      /* where the rows that hold the node's pattern start in the data */
 } bk_expander;
 
 /* In all that follows, `node` is the child of `parent` at `index`, and false means that the job has stopped. */

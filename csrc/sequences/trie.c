@@ -72,8 +72,10 @@ static bool add_child(bk_trie *trie, uint32_t parent, uint32_t value, uint32_t l
     if (trie->n_nodes == UINT32_MAX) return bk_fail(context, BK_TOO_LARGE, "there are more than 2**32 candidates");
     if (!(trie->nodes = bk_grow(context, trie->nodes, (uint64_t)trie->n_nodes + 1, sizeof *trie->nodes))) return false;
     if (!trie->nodes[parent].n_children++) trie->nodes[parent].first_child = trie->n_nodes;
-    trie->nodes[trie->n_nodes++] = (bk_trie_node){.value = value, .parent = parent, .size = (uint32_t)size, .reach = length};
-    for (uint32_t at = parent; trie->nodes[at].reach < length; at = trie->nodes[at].parent) trie->nodes[at].reach = length;
+    trie->nodes[trie->n_nodes++] =
+        (bk_trie_node){.value = value, .parent = parent, .size = (uint32_t)size, .reach = length};
+    for (uint32_t at = parent; trie->nodes[at].reach < length; at = trie->nodes[at].parent)
+        trie->nodes[at].reach = length;
     return true;
 }
 

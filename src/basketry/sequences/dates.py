@@ -1,7 +1,7 @@
 """Dates and times of day as people and spreadsheets write them.
 
-General date parsers settle 01/02/2024 value by value. Here a value keeps all its readings, so that the whole column
-can decide, or else the user.
+General date parsers settle 01/02/2024 value by value. Here a value keeps all its readings, so that the
+whole column can decide, or else the user.
 """
 
 import re
@@ -33,7 +33,7 @@ _FILLERS = re.compile(
 _TOKENS = re.compile(r"[0-9]+|[^\W\d_]+")
 _CLOCK = re.compile(
     r"(?:(?<![\d:])|(?<=\d{4}:))(?P<hour>\d\d?)(?=:\d\d|\s*[ap]\.?m\b)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?"
-    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?P<zone>[a-z]{1,5}\b)?"
+    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?P<zone>(?:z|utc|msk|(?!oct|sept|sat|at)[a-z]{1,3}t)\b)?"
     r"\s*(?:(?P<sign>[-+])(?P<offset_hours>\d\d?):?(?P<offset_minutes>\d\d)?(?![\d/.-]))?"
 )
 _QUARTER = re.compile(
@@ -111,7 +111,7 @@ def _plain_day(text: str, tokens: list[str]) -> int | None:
         month = 3 * int(quarter["quarter"] or quarter["quarter_first"]) - 2
         return _ordinal(quarter["year"] or quarter["year_last"], str(month), "1")
     words, numbers = (
-        [token for token in tokens if token.isalpha()],
+        [token for token in tokens if not token.isdigit()],
         [token for token in tokens if token.isdigit()],
     )
     if len(words) > 1 or len(tokens) not in (2, 3):

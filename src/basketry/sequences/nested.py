@@ -48,8 +48,8 @@ def _without_missing(given: list[Any]) -> tuple[list[list[Any]], dict[str, int]]
             continue
         if not _is_collection(sequence) or isinstance(sequence, Set):
             raise InputError(
-                f"Sequence {position} is the {type(sequence).__name__} {sequence!r:.60}, not a list of baskets in "
-                "time order. Give a list such as [[['tea'], ['jam', 'bread']]], or a table with ",
+                f"Sequence {position} is the {type(sequence).__name__} {sequence!r:.60}, not a list of "
+                "baskets in time order. Give a list such as [[['tea'], ['jam', 'bread']]], or a table with ",
                 COLUMNS,
                 ".",
             )
@@ -59,7 +59,8 @@ def _without_missing(given: list[Any]) -> tuple[list[list[Any]], dict[str, int]]
         for basket in sequences[-1]:
             if not _is_collection(basket):
                 raise InputError(
-                    f"Sequence {position} holds the {type(basket).__name__} {basket!r:.60} where a basket of items "
-                    "belongs. If each event is one item, pass [[[item] for item in events] for events in data]."
+                    f"Sequence {position} holds the {type(basket).__name__} {basket!r:.60} where a basket "
+                    "of items belongs. If each event is one item, pass [[[item] for item in events] for "
+                    "events in data]."
                 )
     return sequences, {"missing sequences": len(given) - len(sequences), "missing baskets": n_missing}

@@ -100,8 +100,8 @@ def _open_table(data: Any, layout: EventLayout) -> Table:
     table = open_data(data, Layout("table"), layout.columns(), layout.is_complete) if has_columns else None
     if not isinstance(table, Table):
         raise InputError(
-            f"{data.name} holds baskets with no order in time. Sequences come from an SPMF file, in which -1 ends "
-            "a basket and -2 a sequence, or from a table with ",
+            f"{data.name} holds baskets with no order in time. Sequences come from an SPMF file, in which "
+            "-1 ends a basket and -2 a sequence, or from a table with ",
             COLUMNS,
             ".",
         )
@@ -118,8 +118,8 @@ def _needs_columns(table: Table, layout: EventLayout) -> InputError:
         for option, words in _USUAL_NAMES.items()
     }
     return InputError(
-        f"The columns of {table.source} are {show(table.names, 30)}. Say which hold the customer, the time and the "
-        "item: ",
+        f"The columns of {table.source} are {show(table.names, 30)}. Say which hold the customer, the time "
+        "and the item: ",
         suggested,
         ".",
     )

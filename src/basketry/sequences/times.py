@@ -35,7 +35,8 @@ def time_ranks(table: Table, names: Any, time_format: str | None) -> tuple[Codes
     if time_format is not None and time_format not in (*ORDERS, "number") and "%" not in str(time_format):
         raise InputError(
             {"time_format": time_format},
-            f" is unknown. Give {', '.join(map(repr, ORDERS))}, 'number', or a strptime format such as '%d-%m-%Y'.",
+            f" is unknown. Give {', '.join(map(repr, ORDERS))}, 'number', "
+            "or a strptime format such as '%d-%m-%Y'.",
         )
     first, *others = table.indices(names)
     ranks, n_ranks = TimeColumn(table, first, time_format).ranks()
@@ -141,8 +142,8 @@ class TimeColumn:
             first = first or (code, moment)
             if moment.scale != first[1].scale:
                 raise InputError(
-                    f"{self._cell(first[0])} and {self._cell(code)} in {self.title} cannot be compared. Give all "
-                    "times a date or none, and all an offset from UTC or none."
+                    f"{self._cell(first[0])} and {self._cell(code)} in {self.title} cannot be compared. "
+                    "Give all times a date or none, and all an offset from UTC or none."
                 )
             if len(moment.days) < len(ORDERS):
                 misfits = {order: code for order in ORDERS if order not in moment.days} | misfits
@@ -153,8 +154,8 @@ class TimeColumn:
         if 2 * sum(is_number(text) for text in texts if text) > len(texts):
             code = next(at for at, text in enumerate(texts) if text and not is_number(text))
         raise InputError(
-            f"{self._cell(code)} in {self.title} cannot be read as a time like the others. Correct that cell, or "
-            "describe the dates with a strptime format, as in ",
+            f"{self._cell(code)} in {self.title} cannot be read as a time like the others. Correct that "
+            "cell, or describe the dates with a strptime format, as in ",
             {"time_format": "%d-%m-%Y %H:%M"},
             ".",
         )
@@ -171,8 +172,8 @@ class TimeColumn:
         )
         if not orders:
             raise InputError(
-                f"The dates in {self.title} are mixed: {self._cell(misfits['day-first'])} cannot be day-first, and "
-                f"{self._cell(misfits['month-first'])} cannot be month-first. No ",
+                f"The dates in {self.title} are mixed: {self._cell(misfits['day-first'])} cannot be "
+                f"day-first, and {self._cell(misfits['month-first'])} cannot be month-first. No ",
                 {"time_format": ...},
                 " fits both, so correct the cells.",
             )
