@@ -8,6 +8,8 @@
 
 enum {
     GROWTH = 4, /* of the number of families, from round to round */
+    /* A round of this many costs less than the pass over the data that it starts with. */
+    CHEAP_ROUND = 4096,
     ROWS_PER_TASK = 256,
     /* In estimated nanoseconds. */
     WORK_PER_FAMILY = 100,
@@ -93,14 +95,19 @@ static bool descend(bk_top_search *search) {
     bk_ranking ranking;
     if (!bk_rank_items(search->context, transactions->item_counts, transactions->n_items, search->floor, &ranking))
         return false;
-    /* The first k itemsets all count, while most itemsets may give no rule. */
-    uint64_t n_families = BK_MIN(search->top.k, UINT32_MAX) * (search->judge ? GROWTH : 1);
-    for (; !is_finished(search); n_families = BK_MIN(n_families * GROWTH, UINT64_MAX >> 16)) {
-        uint32_t min_count = n_families <= ranking.n_ranks ? ranking.counts[n_families - 1] : search->floor;
+    uint64_t k = BK_MIN(search->top.k, UINT32_MAX), n_wanted = k;
+    if (search->judge) n_wanted = BK_MAX(k / 2, BK_MIN(k * GROWTH, CHEAP_ROUND));
+    for (; !is_finished(search); n_wanted = BK_MIN(n_wanted * GROWTH, UINT64_MAX >> 16)) {
+        uint32_t min_count = n_wanted <= ranking.n_ranks ? ranking.counts[n_wanted - 1] : search->floor;
         if (min_count >= search->ceiling) continue;
-        if (search->judge) min_count = bk_top_survey(search, min_count, n_families);
-        if (!min_count || !search_down_to(search, min_count)) return false;
-        if (!is_finished(search) && take_work(search) + n_families * WORK_PER_FAMILY > search->patience)
+        if (search->judge || k > CHEAP_ROUND || search->context->settings.always_split) {
+            uint32_t surveyed = bk_top_survey(search, min_count, search->judge ? n_wanted : k);
+            if (!surveyed) return false;
+            /* The k-th itemset is among those that would have been too many. */
+            min_count = search->judge ? surveyed : BK_MAX(min_count, surveyed - 1);
+        }
+        if (!search_down_to(search, min_count)) return false;
+        if (!is_finished(search) && take_work(search) + n_wanted * WORK_PER_FAMILY > search->patience)
             bk_raise_to(&search->floor, search->ceiling);
     }
     return true;

@@ -48,6 +48,12 @@ bool bk_top_open(bk_top_search *search, bk_context *context, const bk_transactio
                  const bk_top_query *top);
 bool bk_top_run(bk_top_search *search);
 
+/* Excludes items that cannot be among the best for their many earlier twins. `sides` is as in bk_rule_query. */
+bool bk_top_exclude_twins(bk_top_search *search, const uint8_t *sides);
+
+/* How many members of a family are within the query's sizes, or `most` if that is fewer. */
+uint64_t bk_top_count_members(const bk_query *query, const bk_family *family, uint64_t most);
+
 /* Offers the members of a family in sort order, until one is too poor. */
 void bk_top_offer_family(bk_top_worker *worker, const bk_family *family);
 
@@ -59,8 +65,8 @@ static inline void bk_raise_to(_Atomic uint32_t *count, uint32_t least) {
     while (seen < least && !atomic_compare_exchange_weak(count, &seen, least)) {}
 }
 
-/* The lowest count from `min_count` that leaves at most `n_families` families between it and the ceiling.
- * 0 means that the job has failed. */
-uint32_t bk_top_survey(const bk_top_search *search, uint32_t min_count, uint64_t n_families);
+/* The lowest count from `min_count` that leaves at most `n_wanted` between it and the ceiling: families if there is
+ * a judge, and otherwise itemsets. 0 means that the job has failed. */
+uint32_t bk_top_survey(const bk_top_search *search, uint32_t min_count, uint64_t n_wanted);
 
 #endif

@@ -31,9 +31,9 @@ static bool precedes(const bk_best *best, bk_best_entry a, bk_best_entry b) {
 }
 
 /* Puts `entry` in the hole at `top`. It seldom belongs high up, so the hole sinks to a leaf and rises again. */
-static void sift(bk_best *best, uint64_t n, uint64_t top, bk_best_entry entry) {
+static void sift(bk_best *best, uint64_t top, bk_best_entry entry) {
     bk_best_entry *heap = best->entries;
-    uint64_t hole = top;
+    uint64_t hole = top, n = best->n_entries;
     for (uint64_t child; (child = 2 * hole + 1) < n; hole = child) {
         child += child + 1 < n && precedes(best, heap[child], heap[child + 1]);
         heap[hole] = heap[child];
@@ -45,7 +45,7 @@ static void sift(bk_best *best, uint64_t n, uint64_t top, bk_best_entry entry) {
 
 static bool make_heap(bk_best *best) {
     for (uint64_t top = best->n_entries / 2; top > 0 && bk_best_keeps_running(best, top); top--)
-        sift(best, best->n_entries, top - 1, best->entries[top - 1]);
+        sift(best, top - 1, best->entries[top - 1]);
     return bk_running(best->context);
 }
 
@@ -85,7 +85,7 @@ static bool insert(bk_best *best, const bk_pattern *pattern) {
 
     if (best->n_entries == best->k) {
         best->n_live_words -= words_of(bk_best_at(best, 0));
-        sift(best, best->n_entries, 0, entry);
+        sift(best, 0, entry);
     } else {
         best->entries = bk_grow(best->context, best->entries, best->n_entries + 1, sizeof entry);
         if (!best->entries) return false;
@@ -116,14 +116,30 @@ bool bk_best_offer(bk_best *best, const bk_pattern *pattern) {
     return admitted;
 }
 
-bool bk_best_sort(bk_best *best, uint32_t min_count) {
-    if (best->n_entries < best->k && !make_heap(best)) return false;
-    for (uint64_t n = best->n_entries; n > 1; n--) {
-        if (!bk_best_keeps_running(best, n)) return false;
-        bk_best_entry last = best->entries[n - 1];
-        best->entries[n - 1] = best->entries[0];
-        sift(best, n - 1, 0, last);
+/* Merges neighbouring sorted runs of `run` entries. */
+static bool merge_runs(const bk_best *best, uint64_t run, bk_best_entry *out) {
+    const bk_best_entry *in = best->entries;
+    for (uint64_t at = 0, n = best->n_entries; at < n;) {
+        uint64_t left = at, middle = BK_MIN(at + run, n), right = middle, end = BK_MIN(middle + run, n);
+        for (; at < end; at++) {
+            if (!bk_best_keeps_running(best, at + 1)) return false;
+            bool from_right = left == middle || (right < end && precedes(best, in[right], in[left]));
+            out[at] = in[from_right ? right++ : left++];
+        }
     }
+    return true;
+}
+
+bool bk_best_sort(bk_best *best, uint32_t min_count) {
+    bk_best_entry *spare = BK_NEW(best->context, bk_best_entry, best->n_entries);
+    if (!spare) return false;
+    for (uint64_t run = 1; run < best->n_entries; run *= 2) {
+        if (!merge_runs(best, run, spare)) return false;
+        bk_best_entry *merged = spare;
+        spare = best->entries;
+        best->entries = merged;
+    }
+    bk_free(best->context, spare);
     while (best->n_entries && bk_best_at(best, best->n_entries - 1)->count < min_count) best->n_entries--;
     return true;
 }

@@ -25,7 +25,8 @@ bk_status bk_top_itemsets(bk_context *context, const bk_transactions *transactio
     *out = (bk_itemsets){0};
     bk_top_query patient = {top->k, top->among, false};
     bk_top_search search;
-    if (bk_top_open(&search, context, transactions, query, &patient) && bk_top_run(&search))
+    if (bk_top_open(&search, context, transactions, query, &patient) && bk_top_exclude_twins(&search, NULL) &&
+        bk_top_run(&search))
         write_itemsets(&search, out);
     return bk_job_deliver(context, &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = out});
 }

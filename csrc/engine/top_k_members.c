@@ -1,13 +1,12 @@
 /* The members of a family tie on count and may number 2**60, so they are made in sort order and only while they
  * can still enter. */
-#include <math.h>
 #include <string.h>
 
 #include "data/lists.h"
 #include "engine/top_k.h"
 #include "engine/top_k_choices.h"
 
-enum { WORK_PER_STEP = 40 };
+enum { WORK_PER_STEP = 40, MANY_FREE = 20 };
 
 bool bk_top_step(bk_top_worker *worker) {
     bk_top_search *search = worker->search;
@@ -59,16 +58,24 @@ static bool offer_members(bk_top_worker *worker, const bk_family *family, uint32
     return true;
 }
 
+uint64_t bk_top_count_members(const bk_query *query, const bk_family *family, uint64_t most) {
+    uint32_t n_base = family->n_base, n_free = family->n_free;
+    uint32_t largest = BK_MIN(n_base + n_free, query->max_size ? query->max_size : UINT32_MAX);
+    double total = 0;
+    for (uint32_t size = BK_MAX(n_base, query->min_size); size <= largest && total < (double)most; size++) {
+        double ways = 1;
+        for (uint32_t i = 0; i < BK_MIN(size - n_base, n_base + n_free - size) && ways < (double)most; i++)
+            ways = ways * (n_free - i) / (i + 1);
+        total += ways;
+    }
+    return total < (double)most ? (uint64_t)total : most;
+}
+
 /* Refuses at once a k that this family alone would fill past the memory limit. */
-static bool may_fit(const bk_top_search *search, uint32_t n_free, uint32_t fewest, uint32_t most) {
-    enum { FEW_FREE = 20, MANY_FREE = 64 };
-    if (search->judge || n_free < FEW_FREE) return true;
-    uint32_t n_picks = BK_MAX(fewest, BK_MIN(most, n_free / 2));
-    double n_members = 1;
-    for (uint32_t i = 0; i < BK_MIN(BK_MIN(n_picks, n_free - n_picks), MANY_FREE); i++)
-        n_members = n_members * (n_free - i) / (i + 1);
-    double n_new = fmin(n_members, (double)search->best.k);
-    return bk_best_least_count(&search->best) > 0 || bk_would_fit(search->context, n_new * sizeof(bk_best_entry));
+static bool may_fit(const bk_top_search *search, const bk_family *family) {
+    if (search->judge || family->n_free < MANY_FREE || bk_best_least_count(&search->best)) return true;
+    double n_members = (double)bk_top_count_members(&search->query, family, search->top.k);
+    return bk_would_fit(search->context, n_members * (sizeof(bk_best_entry) + sizeof(bk_pattern)));
 }
 
 void bk_top_offer_family(bk_top_worker *worker, const bk_family *found) {
@@ -76,7 +83,7 @@ void bk_top_offer_family(bk_top_worker *worker, const bk_family *found) {
     uint32_t n_base = found->n_base, smallest = BK_MAX(n_base, search->query.min_size);
     uint32_t largest = BK_MIN(n_base + found->n_free, search->query.max_size ? search->query.max_size : UINT32_MAX);
     if (smallest > largest || !bk_best_may_admit(&search->best, found->count, smallest)) return;
-    if (!may_fit(search, found->n_free, smallest - n_base, largest - n_base)) return;
+    if (!may_fit(search, found)) return;
 
     bk_family family = {sorted_copy(worker->base, found->base, n_base),
                         sorted_copy(worker->free, found->free, found->n_free), n_base, found->n_free, found->count};

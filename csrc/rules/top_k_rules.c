@@ -165,6 +165,7 @@ static bool find_rules(bk_top_search *search, const bk_rule_query *rule_query) {
     bk_top_judge hooks = {&judge, prepare_splitters, may_give_rules, offer_rules};
     search->judge = &hooks;
     search->query.min_size = BK_MAX(search->query.min_size, 2);
+    if (!bk_top_exclude_twins(search, rule_query->sides)) return false;
     if (!search->top.among && !bk_focus_on_rules(search, rule_query)) return false;
     return equip_workers(&judge) && bk_top_run(search);
 }

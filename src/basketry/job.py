@@ -85,7 +85,7 @@ class Job:
         changes.append("lower max_size" if query.max_size else "set max_size")
         if for_rules or self.stores_itemsets:
             changes.append("lower top_k" if query.top_k and not query.explored else "set top_k")
-            if query.kind == "frequent":
+            if query.kind == "frequent" and self.settings.method is None:
                 changes.append("ask for kind='closed' or 'maximal'")
         if self.stores_itemsets and not query.top_k:
             changes.append("use count_itemsets or iter_itemsets")
