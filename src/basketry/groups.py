@@ -108,11 +108,16 @@ class Groups(Mapping[Any, Result], Generic[Result]):
             f"Groups by {', '.join(self._names)}: {len(self):,}. Rows in all: {n_rows:,}.{shown}"
         )
 
-    def to_text(self, n: int = ROWS_SHOWN, width: int | None = None) -> str:
+    def to_text(
+        self, n: int = ROWS_SHOWN, width: int | None = None, spell: Callable[[str], str] = str
+    ) -> str:
         """The best `n` rows of each of the first groups."""
         shown = islice(self.items(), GROUPS_SHOWN)
         return "\n\n".join(
-            [self._summary(), *(f"{self._title(key)}\n{rows.to_text(n, width)}" for key, rows in shown)]
+            [
+                self._summary(),
+                *(f"{self._title(key)}\n{rows.to_text(n, width, spell)}" for key, rows in shown),
+            ]
         )
 
     def __repr__(self) -> str:
@@ -124,7 +129,7 @@ class Groups(Mapping[Any, Result], Generic[Result]):
         from html import escape
 
         sections = [
-            f"<details><summary>{escape(self._title(key))} ({len(rows):,})</summary>{rows._repr_html_()}</details>"
+            f"<h4>{escape(self._title(key))}</h4>{rows._repr_html_()}"
             for key, rows in islice(self.items(), GROUPS_SHOWN)
         ]
         return f"<p>{escape(self._summary())}</p>{''.join(sections)}"
@@ -144,7 +149,7 @@ def mine_groups(
     settings: Settings,
 ) -> Groups[Result]:
     """The memory limit and the progress cover all groups together."""
-    groups = dict(split_groups(data, by, **options))
+    groups = split_groups(data, by, **options)
     if not groups:
         raise InputError("The data has no baskets, so there are no groups to mine.")
     results: dict[Any, Result] = {}
@@ -158,7 +163,7 @@ def mine_groups(
         each = settings._replace(
             progress=report, memory_limit=settings.memory_limit or core.default_memory_limit()
         )
-        for key, transactions in groups.items():
+        for key, transactions in groups:
             with Job(transactions, query, each, spent) as job:
                 results[key] = mine(job)
             spent += _bytes_held(results[key])

@@ -53,7 +53,8 @@ def mine_itemsets(
 ) -> Any:
     """Find the sets of items that occur together often, as `Itemsets`.
 
-    With no threshold and no `top_k` it explores: the top 1,000 with a count of at least min(10, ceil(N / 100)).
+    With no threshold and no `top_k` it explores: the top 1,000 with a count of at least
+    min(10, ceil(N / 100)).
 
     Args:
         data: `Transactions`, or whatever `Transactions` or `read` takes. `layout` holds their options.
@@ -67,7 +68,7 @@ def mine_itemsets(
         threads: By default, the CPUs that the process may use.
         memory_limit: Bytes, by default half of what is available. Past it comes `ResultTooLarge`.
         progress: False for no bar, True for a bar even off a terminal, or a function of (phase, fraction).
-        by: A column or columns of a frame or file. Each group is mined on its own, and the result is `Groups`.
+        by: A column or columns of a frame or file. Each group is mined on its own, which gives `Groups`.
     """
     if layout:
         _check_layout(mine_itemsets, layout)
