@@ -18,7 +18,7 @@ SHOPS: dict[str, tuple[Callable[[], Baskets], int]] = {
     "retail": (partial(fimi, "retail"), 12),
     "supermarket": (partial(fimi, "supermarket"), 300),
     "kosarak70k": (partial(fimi, "kosarak70k"), 120),
-    "quest": (lambda: cached_lists("quest-shop", lambda: generate.quest(100_000, 2000, 10).lists()), 60),
+    "quest": (lambda: cached_lists("quest-shop", lambda: generate.quest(100_000, 2000, 10).lists()), 45),
 }
 
 

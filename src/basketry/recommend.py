@@ -36,6 +36,7 @@ class RuleIndex:
         self._antecedent, self._consequent = antecedent, consequent
         self._score, self._count = score.astype(float, copy=False), count
         self._catalogue = catalogue
+        self._kept_rules: dict[int, Any] = {}
 
     def recommend(self, baskets: Any, k: int, rules: Any, *, threads: int | None = None) -> Recommendations:
         """`rules` is the table that row numbers refer to."""
@@ -43,7 +44,7 @@ class RuleIndex:
         encoded, settled = self._encode(baskets)
         with make_context(threads) as context:
             found = self._recommender.recommend(context, encoded, k, settled)
-        return Recommendations(*found, self._score, rules)
+        return Recommendations(*found, self._score, rules, self._kept_rules)
 
     def evaluate(self, held_out: Any, target: Any, threshold: float) -> Scores:
         """A basket scores as the best rule for `target` that fires on its other items, or else 0."""

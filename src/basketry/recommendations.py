@@ -20,6 +20,8 @@ _BASKETS_PER_STEP = 512
 # Taking rules from their table together pays off from about this many.
 _BATCH_FROM = 24
 _SIDES = ("antecedent", "consequent")
+# The same few rules are behind most recommendations, and making a rule's tuple costs more than matching it.
+_MOST_RULES_KEPT = 8192
 _MEASURES = ("count", "support", "confidence", "lift")
 
 
@@ -39,10 +41,12 @@ class Recommendations(Sequence[list[Recommendation]]):
         rows: NDArray[np.int64],
         score_of_row: NDArray[np.float64],
         rules: Any,
+        kept_rules: dict[int, Any],
         keys: NDArray[Any] | None = None,
     ) -> None:
         self._offsets, self._items, self._rows = offsets, items, rows
         self._score_of_row, self._rules, self._keys = score_of_row, rules, keys
+        self._kept_rules = kept_rules
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -65,16 +69,24 @@ class Recommendations(Sequence[list[Recommendation]]):
 
     def _between(self, start: int, end: int) -> list[Recommendation]:
         labels, rows = self._rules.origin.catalogue.labels, self._rows[start:end]
-        rules = self._rules[rows] if len(rows) >= _BATCH_FROM else map(self._rules.__getitem__, rows.tolist())
+        rules = self._rules[rows] if len(rows) >= _BATCH_FROM else map(self._rule, rows.tolist())
         items = map(labels.__getitem__, self._items[start:end].tolist())
         return list(map(Recommendation, items, self._score_of_row[rows].tolist(), rules))
+
+    def _rule(self, row: int) -> Any:
+        rule = self._kept_rules.get(row)
+        if rule is None:
+            if len(self._kept_rules) >= _MOST_RULES_KEPT:
+                self._kept_rules.clear()
+            rule = self._kept_rules[row] = self._rules[row]
+        return rule
 
     def with_keys(self, keys: Sequence[Any]) -> Recommendations:
         """Fill the table's `basket` column with `keys`, such as order numbers, in place of positions from 0."""
         if len(keys) != len(self):
             raise ValueError(f"There are {len(self):,} baskets but {len(keys):,} keys.")
         named = np.fromiter(keys, object, len(keys))
-        return Recommendations(self._offsets, self._items, self._rows, self._score_of_row, self._rules, named)
+        return Recommendations(self._offsets, self._items, self._rows, self._score_of_row, self._rules, self._kept_rules, named)
 
     def _columns(self, n: int | None = None) -> dict[str, Column]:
         """`item` holds codes."""

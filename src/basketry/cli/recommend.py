@@ -101,10 +101,11 @@ def command(
     """
     if (file and given) or not (file or given or not sys.stdin.isatty()):
         raise click.UsageError("Name either a file of baskets, or one basket with --given bread,jam.")
-    if given and reading:
+    if (given and reading) or ("basket" in reading and "item" not in reading):
         flag = next(iter(reading)).replace("_", "-")
         raise click.UsageError(
-            f"--{flag} describes a file of baskets. Type one basket with --given bread,jam."
+            f"--{flag} describes a file of baskets, such as one read with --basket COLUMN --item COLUMN. "
+            "Type one basket with --given bread,jam."
         )
     rules = load_rules(rules_file)
     catalogue = rules.origin.catalogue

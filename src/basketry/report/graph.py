@@ -101,7 +101,7 @@ def _rule_nodes(shown: Shown, places: NDArray[np.float64]) -> Spec:
         "len": 0.35,
         "y": 0,
         "yanchor": "top",
-        "title": {"text": "lift", "side": "right"},
+        "title": {"text": "lift&#160;&#160;", "side": "right"},
     }
     sizes = (19 * np.sqrt(support / support.max(initial=1e-300))).clip(7).tolist()
     markers = rule_markers(
