@@ -41,7 +41,10 @@ def test_worked_cutting_example(jobs, rules):
     _, expected = example("cutting")
     frequent = {row.items: row.count for row in bk.mine_itemsets(jobs, min_count=3)}
     assert frequent == {items(text.split()): count for text, count in expected["frequent"].items()}
-    wanted = {(items(r["lhs"]), items(r["rhs"])): (r["count"], r["confidence"], r["lift"]) for r in expected["rules"]}
+    wanted = {
+        (items(r["lhs"]), items(r["rhs"])): (r["count"], r["confidence"], r["lift"])
+        for r in expected["rules"]
+    }
     assert len(rules) == expected["n_rules"]
     for rule in rules:
         assert (rule.count, rule.confidence, rule.lift) == about(wanted[rule[:2]])
@@ -57,7 +60,10 @@ def test_the_display_asks_for_roles_only_where_they_are_missing(jobs, rules):
 
 def test_a_new_job_is_binned_and_matched_after_loading(rules, tmp_path):
     rules.write(tmp_path / "rules.parquet")
-    new = [{"material": "steel", "tool": "carbide", "speed": 140}, {"material": "iron", "tool": "hss", "speed": 139.5}]
+    new = [
+        {"material": "steel", "tool": "carbide", "speed": 140},
+        {"material": "iron", "tool": "hss", "speed": 139.5},
+    ]
     for given_as in (new, iter(new), pd.DataFrame(new), pl.DataFrame(new, strict=False)):
         found = bk.load(tmp_path / "rules.parquet").recommend(given_as)
         assert [[(item, rule.antecedent) for item, _, rule in row] for row in found] == [
@@ -110,16 +116,22 @@ def test_fast_matches_its_definition(seed, tree):
     expected = []
     if len(kept):
         edges = minimum_spanning_tree(2 - weights if tree == "maximum" else 1 + weights).toarray() > 0
-        n, clusters = connected_components(edges & (weights >= np.minimum.outer(relevance[kept], relevance[kept])))
+        n, clusters = connected_components(
+            edges & (weights >= np.minimum.outer(relevance[kept], relevance[kept]))
+        )
         expected = sorted(max(kept[clusters == cluster], key=relevance.__getitem__) for cluster in range(n))
     table = {f"f{index}": column for index, column in enumerate(noisy)} | {"y": target}
     assert bk.select_features(table, "y", threshold=0.03, tree=tree) == [f"f{index}" for index in expected]
 
 
 def test_selecting_from_a_file_bins_numbers_and_skips_rows_without_a_target(tmp_path):
-    lines = [f"{n / 7:.3f};{n % 2};same;{'high' if n >= 30 else 'low'}" for n in range(60)] + ["1.000;1;same;"] * 60
+    lines = [f"{n / 7:.3f};{n % 2};same;{'high' if n >= 30 else 'low'}" for n in range(60)] + [
+        "1.000;1;same;"
+    ] * 60
     (tmp_path / "jobs.csv").write_text("\n".join(["feed;shift;site;wear", *lines]))
-    assert bk.select_features(tmp_path / "jobs.csv", "wear", bins={"feed": [0, 4.2, 9]}, threshold=0.99) == ["feed"]
+    assert bk.select_features(tmp_path / "jobs.csv", "wear", bins={"feed": [0, 4.2, 9]}, threshold=0.99) == [
+        "feed"
+    ]
     assert bk.select_features(tmp_path / "jobs.csv", "site", exclude=["feed", "shift", "wear"]) == []
     with pytest.raises(bk.InputError, match="Did you mean 'wear'"):
         bk.select_features(tmp_path / "jobs.csv", "waer")

@@ -35,8 +35,8 @@ def cells(done, *names):
 
 def test_rank_options_match_the_method(rules):
     done = run(
-        "rules rules.parquet --rank lift,itemset_value --weights itemset_value=3,lift=1 --alpha 80% --cost lift "
-        "--normalize sum --item-values products.csv:profit"
+        "rules rules.parquet --rank lift,itemset_value --weights itemset_value=3,lift=1 --alpha 80% "
+        "--cost lift --normalize sum --item-values products.csv:profit"
     )
     options = {"alpha": 0.8, "cost": "lift", "normalize": "sum", "item_values": ("products.csv", "profit")}
     expected = rules.rank(["lift", "itemset_value"], [1, 3], **options)
@@ -56,7 +56,10 @@ def test_typed_and_piped_baskets():
     done = run("recommend rules.parquet --given bread,jamm --given tea -k 1")
     assert cells(done, "basket", "item", "score") == [("0", "jam", "0.75"), ("1", "bread", "0.5")]
     assert "'jamm'. Did you mean 'jam'?" in done.stderr
-    assert run("recommend rules.parquet -k 1 --layout baskets --no-header", input="bread\ntea\n").stdout == done.stdout
+    assert (
+        run("recommend rules.parquet -k 1 --layout baskets --no-header", input="bread\ntea\n").stdout
+        == done.stdout
+    )
 
 
 def test_a_long_table_keeps_its_keys_and_finds_integer_items():

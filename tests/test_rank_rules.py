@@ -34,7 +34,9 @@ def test_rows_come_best_first_with_their_closeness(rules):
     assert [rule[:2] for rule in ranked] == [rules[row][:2] for row in order]
     assert ranked["closeness"] == about(closeness[order])
     assert list(ranked["rank"]) == list(range(1, len(rules) + 1))
-    assert list(ranked.weights.entropy.values()) == about(entropy_weights(matrix, cost=[2], normalize="vector"))
+    assert list(ranked.weights.entropy.values()) == about(
+        entropy_weights(matrix, cost=[2], normalize="vector")
+    )
     assert ranked.weights.subjective == about({"confidence": 0.5, "kappa": 0.25, "effort": 0.25})
     assert ranked.best(1)[0] == ranked[0]
     assert "effort (cost)" in ranked.to_text()
@@ -54,7 +56,9 @@ def test_worked_money_criteria():
     data, expected = example("ranking")
     given = data["criteria_example"]
     rules = bk.mine_rules(given["database"]["transactions"], min_count=2)
-    ranked = rules.filter(antecedent=[2], consequent=[5]).rank(item_values=given["value"], item_profits=given["profit"])
+    ranked = rules.filter(antecedent=[2], consequent=[5]).rank(
+        item_values=given["value"], item_profits=given["profit"]
+    )
     assert list(ranked.weights) == data["criteria"]
     assert {name: ranked[name][0] for name in data["criteria"]} == expected["criteria_of_rule_2_to_5"]
 
@@ -92,12 +96,21 @@ def test_experts_left_out_are_shown_and_stored(rules, tmp_path):
 )
 def test_an_experts_file_may_name_the_criteria_in_any_order(rules, tmp_path, text):
     (tmp_path / "expert.csv").write_text(text)
-    assert list(rules.rank(experts=tmp_path / "expert.csv", alpha=1).weights.values()) == about([4 / 7, 2 / 7, 1 / 7])
+    assert list(rules.rank(experts=tmp_path / "expert.csv", alpha=1).weights.values()) == about(
+        [4 / 7, 2 / 7, 1 / 7]
+    )
 
 
 def test_every_form_of_experts(rules):
     frame = pd.DataFrame(AGREEING, CRITERIA, CRITERIA).iloc[[1, 2, 0], [1, 2, 0]]
-    for experts in (AGREEING, [AGREEING], np.array([AGREEING] * 2), frame, [frame, AGREEING], pd.DataFrame(AGREEING)):
+    for experts in (
+        AGREEING,
+        [AGREEING],
+        np.array([AGREEING] * 2),
+        frame,
+        [frame, AGREEING],
+        pd.DataFrame(AGREEING),
+    ):
         assert list(rules.rank(experts=experts, alpha=1).weights.values()) == about([4 / 7, 2 / 7, 1 / 7])
 
 

@@ -43,7 +43,9 @@ def test_worked_ranking(how):
     data, expected = example("ranking")
     matrix, expected = data["matrix"], expected[how]
     assert entropy_weights(matrix, normalize=how) == about(expected["entropy_weights"])
-    assert topsis(matrix, expected["weights"], normalize=how) == pytest.approx(expected["closeness"], abs=2e-6)
+    assert topsis(matrix, expected["weights"], normalize=how) == pytest.approx(
+        expected["closeness"], abs=2e-6
+    )
     closeness = topsis(matrix, data["subjective_weights"], normalize=how, alpha=data["alpha"])
     assert closeness == about(expected["closeness"])
     assert list(best_first(closeness) + 1) == expected["order"]
@@ -105,7 +107,15 @@ def test_degenerate_matrices_have_defined_results(how):
 @pytest.mark.parametrize("how", NORMALIZATIONS)
 @pytest.mark.parametrize(
     "ascending",
-    [[1, 2, INF], [1, INF], [0, INF], [-INF, 0, 5, INF], [-INF, INF], [-1.7e308, 0, 1.7e308, INF], [5e-324, 1e-323]],
+    [
+        [1, 2, INF],
+        [1, INF],
+        [0, INF],
+        [-INF, 0, 5, INF],
+        [-INF, INF],
+        [-1.7e308, 0, 1.7e308, INF],
+        [5e-324, 1e-323],
+    ],
 )
 def test_infinite_and_extreme_values_keep_their_order(ascending, how):
     matrix = np.array(ascending, float)[:, None]
@@ -113,15 +123,23 @@ def test_infinite_and_extreme_values_keep_their_order(ascending, how):
     assert (np.diff(topsis(matrix, normalize=how, cost=0)) < 0).all()
 
 
-@given(arrays(float, st.tuples(st.integers(1, 6), st.just(2)), elements=st.floats(allow_nan=False)), st.data())
+@given(
+    arrays(float, st.tuples(st.integers(1, 6), st.just(2)), elements=st.floats(allow_nan=False)), st.data()
+)
 def test_closeness_is_never_nan(matrix, data):
-    closeness = topsis(matrix, cost=data.draw(st.sets(st.integers(0, 1))), normalize=data.draw(st.sampled_from(NORMALIZATIONS)))
+    closeness = topsis(
+        matrix,
+        cost=data.draw(st.sets(st.integers(0, 1))),
+        normalize=data.draw(st.sampled_from(NORMALIZATIONS)),
+    )
     assert ((closeness >= 0) & (closeness <= 1)).all()
 
 
 @given(st.lists(st.sampled_from([0, 1e-300, 2e-300, 0.3, np.nextafter(0.3, 1), 0.5, 1])))
 def test_ties_stay_in_input_order(values):
-    assert list(best_first(np.array(values, float))) == sorted(range(len(values)), key=lambda row: -values[row])
+    assert list(best_first(np.array(values, float))) == sorted(
+        range(len(values)), key=lambda row: -values[row]
+    )
 
 
 @pytest.mark.parametrize(

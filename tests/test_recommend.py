@@ -37,7 +37,9 @@ def oracle(rules, basket, k, by="confidence", group=lambda item: item, settled=(
 @st.composite
 def some_rules(draw):
     """Dropping rules at random makes long ones matter."""
-    rules = bk.mine_rules(draw(small_baskets()), min_count=1, min_confidence=0, max_consequent=draw(st.integers(1, 3)))
+    rules = bk.mine_rules(
+        draw(small_baskets()), min_count=1, min_confidence=0, max_consequent=draw(st.integers(1, 3))
+    )
     random = np.random.default_rng(draw(st.integers(0, 99)))
     kept = rules[random.random(len(rules)) < draw(st.sampled_from([0.05, 0.3, 1]))]
     return kept.with_columns(luck=random.integers(-3, 20, len(kept)))
@@ -98,7 +100,12 @@ def test_selections_and_copies_have_their_own_index():
 def test_as_a_table(tmp_path):
     rules = bk.mine_rules([["=tea", "<b>"]] * 3 + [["=tea", "jam"]], min_count=1)
     found = rules.recommend([["=tea"], [], ["jam"]])
-    expected = {"basket": [0, 0, 2], "rank": [1, 2, 1], "item": ["<b>", "jam", "=tea"], "score": [0.75, 0.25, 1]}
+    expected = {
+        "basket": [0, 0, 2],
+        "rank": [1, 2, 1],
+        "item": ["<b>", "jam", "=tea"],
+        "score": [0.75, 0.25, 1],
+    }
     assert found.to_arrow().select(list(expected)).to_pydict() == expected
     assert found.to_polars()["antecedent"].to_list() == [["=tea"], ["=tea"], ["jam"]]
     assert list(found.to_pandas()["consequent"]) == [("<b>",), ("jam",), ("=tea",)]
@@ -126,7 +133,11 @@ def test_the_core_checks_its_input_and_memory():
     def lists(*codes):
         return np.arange(len(codes) + 1), np.array(codes, np.uint32)
 
-    for sides, rows in [((lists(0), lists(2)), [0]), ((lists(0), lists(1)), [1]), ((lists(0), lists(1)), [-1])]:
+    for sides, rows in [
+        ((lists(0), lists(2)), [0]),
+        ((lists(0), lists(1)), [1]),
+        ((lists(0), lists(1)), [-1]),
+    ]:
         with pytest.raises(bk.InputError):
             Recommender(Context(), *sides, np.array(rows), 2)
     index = Recommender(Context(), lists(0), lists(1), np.array([0]), 2)
@@ -145,7 +156,9 @@ def test_worked_evaluation_through_rules():
     data, expected = example("evaluation")
     cues = {score: f"cue {score}" for score in data["score"]}
     baskets = [[cue, "hit"][: 1 + (n < 10 * score)] for score, cue in cues.items() for n in range(10)]
-    held_out = [[cues[score], "hit"][: 1 + truth] for truth, score in zip(data["truth"], data["score"], strict=True)]
+    held_out = [
+        [cues[score], "hit"][: 1 + truth] for truth, score in zip(data["truth"], data["score"], strict=True)
+    ]
     assert bk.mine_rules(baskets, min_count=1).evaluate(held_out, target="hit")._asdict() == about(expected)
 
 
@@ -159,6 +172,8 @@ def test_evaluate_matches_the_definition(rules, baskets, data):
     target = data.draw(st.sampled_from(rules.origin.catalogue.labels or [None]))
     if target is not None:
         for_target = [rule for rule in rules if target in rule.consequent]
-        best = [max((r.confidence for r in for_target if {*r.antecedent} <= {*b}), default=0) for b in baskets]
+        best = [
+            max((r.confidence for r in for_target if {*r.antecedent} <= {*b}), default=0) for b in baskets
+        ]
         expected = scores([target in basket for basket in baskets], best, 0.6)
         np.testing.assert_array_equal(rules.evaluate(baskets, target, threshold=0.6), expected)

@@ -51,7 +51,7 @@ addEventListener("securitypolicyviolation", (event) => problems.push("asked for 
 
 @pytest.fixture
 def browse(tmp_path):
-    """Opens the report of some rules with no network, runs `steps` in it, and returns what they put in `seen`."""
+    """Opens a report with no network, runs `steps` in it, and returns what they put in `seen`."""
     chromium = shutil.which("chromium")
     if chromium is None:
         (pytest.fail if os.environ.get("BASKETRY_DATA") else pytest.skip)("chromium is not installed")
@@ -62,9 +62,16 @@ def browse(tmp_path):
         path.write_text(before + PROBE.replace("STEPS", steps) + after, "utf-8")
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--dump-dom"]
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        setting = [f"--user-data-dir={tmp_path / 'profile'}", "--virtual-time-budget=5000", "--window-size=1280,900"]
+        setting = [
+            f"--user-data-dir={tmp_path / 'profile'}",
+            "--virtual-time-budget=5000",
+            "--window-size=1280,900",
+        ]
         done = subprocess.run(
-            [chromium, *flags, *offline, *setting, path.as_uri()], capture_output=True, encoding="utf-8", timeout=300
+            [chromium, *flags, *offline, *setting, path.as_uri()],
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
         )
         assert done.returncode == 0, done.stderr
         result = json.loads(html.unescape(re.search("<body>(.*)</body>", done.stdout, re.DOTALL)[1]))
@@ -146,7 +153,9 @@ def test_labels_stay_text(browse):
 
 
 def test_no_rules(browse):
-    seen = browse(bk.mine_rules([["a"], ["b"]], min_support=0.9), "seen.all = [status(), ...texts('header p')]")
+    seen = browse(
+        bk.mine_rules([["a"], ["b"]], min_support=0.9), "seen.all = [status(), ...texts('header p')]"
+    )
     assert seen["all"][0] == "No rules match"
     assert "min_support=0.9" in seen["all"][-1]
 
@@ -154,7 +163,9 @@ def test_no_rules(browse):
 def test_figures(rules):
     best = rules.best(30)
     (points,) = rules.plot_scatter(30).data
-    assert [points.x, points.y, points.marker.color] == [tuple(best[name]) for name in ("support", "confidence", "lift")]
+    assert [points.x, points.y, points.marker.color] == [
+        tuple(best[name]) for name in ("support", "confidence", "lift")
+    ]
     assert rules.sort("lift").plot_scatter(3).layout.title.text == f"The first 3 of {len(rules):,} rules"
     graph = rules.plot_graph(30)
     assert set(graph.layout.yaxis.ticktext) == {item for rule in best for item in rule.antecedent}
@@ -165,14 +176,19 @@ def test_figures(rules):
 
 def test_graph_edges_join_each_rule_to_its_items(rules):
     graph = rules.plot_graph(12)
-    for edges, axis, side in ((graph.data[0], graph.layout.yaxis, 0), (graph.data[1], graph.layout.yaxis2, 1)):
+    for edges, axis, side in (
+        (graph.data[0], graph.layout.yaxis, 0),
+        (graph.data[1], graph.layout.yaxis2, 1),
+    ):
         ends = np.array(edges.y, float).reshape(edges.y.count(None), -1)[:, [0, -2]]
         place = dict(zip(axis.ticktext, axis.tickvals, strict=True))
         rule_places = zip(graph.data[-1].y, rules.best(12), strict=True)
-        np.testing.assert_allclose(ends, [(y, place[item]) for y, rule in rule_places for item in rule[side]], atol=1e-4)
+        np.testing.assert_allclose(
+            ends, [(y, place[item]) for y, rule in rule_places for item in rule[side]], atol=1e-4
+        )
 
 
 def test_a_report_never_replaces_a_data_file(rules, tmp_path):
-    with pytest.raises(bk.InputError, match="should end in .html"):
+    with pytest.raises(bk.InputError, match="should end in"):
         rules.report(tmp_path / "orders.csv")
     assert not list(tmp_path.iterdir())

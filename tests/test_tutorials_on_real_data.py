@@ -1,4 +1,4 @@
-"""The steps of both tutorials on public data: Online Retail (Chen, Sain and Guo) and turning trials (Pereira)."""
+"""Both tutorials on public data: Online Retail (Chen, Sain and Guo) and turning trials (Pereira)."""
 
 import pandas as pd
 import pytest
@@ -6,11 +6,18 @@ import pytest
 import basketry as bk
 
 
+@pytest.mark.filterwarnings("ignore::basketry.InputWarning")
 def test_profitable_rules_in_online_retail(data_file, tmp_path):
     path = data_file("retail/online_retail.parquet")
     orders = bk.read(path, basket="InvoiceNo", item="StockCode", quantity="Quantity")
-    rules = bk.mine_rules(orders, min_support=0.01, min_confidence=0.3, max_consequent=1).significant().non_redundant()
-    lines = pd.read_parquet(path, columns=["InvoiceNo", "StockCode", "Quantity", "UnitPrice"]).query("Quantity > 0")
+    rules = (
+        bk.mine_rules(orders, min_support=0.01, min_confidence=0.3, max_consequent=1)
+        .significant()
+        .non_redundant()
+    )
+    lines = pd.read_parquet(path, columns=["InvoiceNo", "StockCode", "Quantity", "UnitPrice"]).query(
+        "Quantity > 0"
+    )
     prices = lines.groupby("StockCode", observed=True)["UnitPrice"].median()
     prices.to_frame("price").assign(profit=0.3 * prices).to_csv(tmp_path / "products.csv")
 
@@ -21,7 +28,9 @@ def test_profitable_rules_in_online_retail(data_file, tmp_path):
     assert best["cross_selling_profit"].min() > ranked["cross_selling_profit"].mean()
 
     top = best[0]
-    invoices = [set(lines["InvoiceNo"][lines["StockCode"] == code]) for code in top.antecedent + top.consequent]
+    invoices = [
+        set(lines["InvoiceNo"][lines["StockCode"] == code]) for code in top.antecedent + top.consequent
+    ]
     confidence = len(set.intersection(*invoices)) / len(set.intersection(*invoices[:-1]))
     assert top.cross_selling_profit == pytest.approx(confidence * 0.3 * prices[top.consequent[0]])
     assert top.itemset_value == pytest.approx(prices[[*top.antecedent, *top.consequent]].sum())

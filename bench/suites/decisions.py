@@ -18,7 +18,7 @@ SHOPS: dict[str, tuple[Callable[[], Baskets], int]] = {
     "retail": (partial(fimi, "retail"), 12),
     "supermarket": (partial(fimi, "supermarket"), 300),
     "kosarak70k": (partial(fimi, "kosarak70k"), 120),
-    "quest": (lambda: cached_lists("quest-shop", lambda: generate.quest(100_000, 2000, 10).lists()), 45),
+    "quest": (lambda: cached_lists("quest-shop", lambda: generate.quest(100_000, 2000, 10).lists()), 30),
 }
 
 
@@ -53,7 +53,9 @@ def shop_rules(name: str) -> Any:
 
     def write(path: Any) -> None:
         baskets, min_count = SHOPS[name]
-        bk.mine_rules(baskets(), min_count=min_count, max_consequent=1).sort("count").head(N_RULES).write(path)
+        bk.mine_rules(baskets(), min_count=min_count, max_consequent=1).sort("count").head(N_RULES).write(
+            path
+        )
 
     rules = bk.load(cached_file(f"{name}-rules.parquet", write))
     rules.recommend([[]])
@@ -73,7 +75,9 @@ def recommending(name: str) -> Iterator[Case]:
         answer=lambda result: list(map(len, result)),
         units=N_BASKETS,
     )
-    yield Case("recommend, per basket", name, batch, target=Target(seconds=5e-6), expected=[N_RULES, N_BASKETS])
+    yield Case(
+        "recommend, per basket", name, batch, target=Target(seconds=5e-6), expected=[N_RULES, N_BASKETS]
+    )
     single = Contender(
         "basketry",
         lambda loaded: [loaded[0].recommend([basket])[0] for basket in loaded[1]],
@@ -92,7 +96,9 @@ def million_rules() -> Any:
 def cases() -> Iterator[Case]:
     ours, peer = ranker("basketry", our_topsis), ranker("pymcdm", pymcdm_topsis)
     yield Case("ranking", "topsis 1,000,000 x 4", ours, [peer], Target(ratio=30))
-    whole = Contender("basketry", lambda rules: rules.rank(["support", "confidence", "lift", "cosine"]), million_rules)
+    whole = Contender(
+        "basketry", lambda rules: rules.rank(["support", "confidence", "lift", "cosine"]), million_rules
+    )
     yield Case("ranking", "Rules.rank, sorting included", whole, expected=1_000_000)
     for name in SHOPS:
         yield from recommending(name)

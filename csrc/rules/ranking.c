@@ -25,7 +25,8 @@ bk_status bk_criteria_ranges(bk_context *context, const bk_criterion *criteria, 
                              bk_range *out) {
     bk_job_begin(context);
     uint64_t n_parts = count_tasks(n_rows) * n_criteria;
-    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_measure_block), .ranges = BK_NEW(context, bk_range, n_parts)};
+    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_measure_block),
+                           .ranges = BK_NEW(context, bk_range, n_parts)};
     if (!job.ranges) return bk_job_end(context);
     for (uint64_t part = 0; part < n_parts; part++) job.ranges[part] = (bk_range){INFINITY, -INFINITY};
     for (uint32_t c = 0; c < n_criteria; c++) out[c] = (bk_range){INFINITY, -INFINITY};
@@ -39,7 +40,8 @@ bk_status bk_criteria_sums(bk_context *context, const bk_criterion *criteria, ui
                            bk_merit_sums *out) {
     bk_job_begin(context);
     uint64_t n_parts = count_tasks(n_rows) * n_criteria;
-    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_sum_block), .sums = BK_NEW_ZEROED(context, bk_merit_sums, n_parts)};
+    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_sum_block),
+                           .sums = BK_NEW_ZEROED(context, bk_merit_sums, n_parts)};
     if (!job.sums || !run_pass(context, &job)) return bk_job_end(context);
     for (uint32_t c = 0; c < n_criteria; c++) out[c] = (bk_merit_sums){0};
     for (uint64_t part = 0; part < n_parts; part++) {

@@ -13,7 +13,8 @@ typedef uint64_t words __attribute__((vector_size(LANES * sizeof(double))));
 BK_INLINE reals load_rows(const bk_criterion *criterion, int64_t row, int64_t end) {
     int64_t stride = criterion->stride, more = end - row - 1;
     const double *at = criterion->values + row * stride;
-    if (BK_UNLIKELY(more < 3)) return (reals){at[0], at[BK_MIN(1, more) * stride], at[more * stride], at[more * stride]};
+    if (BK_UNLIKELY(more < 3))
+        return (reals){at[0], at[BK_MIN(1, more) * stride], at[more * stride], at[more * stride]};
     return (reals){at[0], at[stride], at[2 * stride], at[3 * stride]};
 }
 
@@ -30,7 +31,8 @@ static scale scale_of(const bk_criterion *criterion) {
     return (scale){0, is_cost ? criterion->best : 1 / criterion->best, 0, is_cost};
 }
 
-#define MERIT(by, values) ((by).reciprocal ? (by).factor / (values) : ((values) - (by).origin) * (by).factor + (by).base)
+#define MERIT(by, values) \
+    ((by).reciprocal ? (by).factor / (values) : ((values) - (by).origin) * (by).factor + (by).base)
 #define TOTAL(lanes) (((lanes)[0] + (lanes)[1]) + ((lanes)[2] + (lanes)[3]))
 
 void BK_TIERED(bk_measure_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {

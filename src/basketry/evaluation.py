@@ -20,7 +20,9 @@ def scores(truth: ArrayLike, score: ArrayLike, threshold: float = 0.5) -> Scores
     """Judge the prediction `score >= threshold` against `truth`. In the AUC a tie counts half."""
     positive, score = np.asarray(truth, dtype=bool), np.asarray(score, dtype=float)
     if positive.ndim != 1 or positive.shape != score.shape:
-        raise ValueError(f"truth and score must be flat and equally long, not {positive.shape} and {score.shape}.")
+        raise ValueError(
+            f"truth and score must be flat and equally long, not {positive.shape} and {score.shape}."
+        )
     if isnan(threshold) or np.isnan(score).any():
         raise ValueError("Neither a score nor the threshold may be NaN.")
     of_positives, of_negatives = score[positive], score[~positive]

@@ -1,4 +1,4 @@
-"""FAST feature selection (Song, Ni and Wang 2013): one column from each cluster of columns that say the same."""
+"""FAST feature selection (Song, Ni and Wang 2013): one column from each cluster of similar ones."""
 
 from typing import Any
 
@@ -28,10 +28,10 @@ def select_features(
     bins: Any = None,
     **file_options: Any,
 ) -> list[Any]:
-    """The names of the columns that tell most about `target` and least about each other, in the table's order.
+    """The columns that tell most about `target` and least about each other, in the table's order.
 
-    `table` is a frame, a file or the `Transactions` of a table, and numbers are binned as for mining. A column
-    is kept only if its symmetric uncertainty with `target` is above `threshold`.
+    `table` is a frame, a file or the `Transactions` of a table, and numbers are binned as for mining.
+    A column is kept only if its symmetric uncertainty with `target` is above `threshold`.
     """
     threshold = check_number("threshold", threshold, 0, 1)
     sign = 1 if check_choice("tree", tree, ("maximum", "minimum")) == "maximum" else -1
@@ -119,7 +119,7 @@ def _symmetric_uncertainty(
 def _clusters(
     codes: _Codes, entropies: NDArray[np.float64], relevance: NDArray[np.float64], sign: int
 ) -> NDArray[np.intp]:
-    """Grow a spanning tree by Prim's method, heaviest for `sign` 1. An edge that FAST would cut starts a cluster."""
+    """Grow Prim's spanning tree, heaviest for `sign` 1. An edge that FAST would cut starts a cluster."""
     clusters, outside, newest = np.arange(len(codes)), np.arange(1, len(codes)), 0
     best_edge, neighbour = np.full(len(codes), -np.inf), np.zeros(len(codes), np.intp)
     while len(outside):

@@ -21,7 +21,7 @@ _Lists = tuple[NDArray[np.int64], NDArray[Any]]
 
 
 class RuleIndex:
-    """Rules ready for matching. A higher score wins, then a higher count, a shorter rule and an earlier row."""
+    """Rules ready for matching. The higher score wins, then the higher count, shorter rule, earlier row."""
 
     def __init__(
         self,

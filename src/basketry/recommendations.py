@@ -32,7 +32,7 @@ class Recommendation(NamedTuple):
 
 
 class Recommendations(Sequence[list[Recommendation]]):
-    """For each basket a list of (item, score, rule), best first. As a table, it has a row for each of those."""
+    """For each basket a list of (item, score, rule), best first. As a table, a row for each."""
 
     def __init__(
         self,
@@ -82,11 +82,13 @@ class Recommendations(Sequence[list[Recommendation]]):
         return rule
 
     def with_keys(self, keys: Sequence[Any]) -> Recommendations:
-        """Fill the table's `basket` column with `keys`, such as order numbers, in place of positions from 0."""
+        """Fill the table's `basket` column with `keys`, such as order numbers, in place of positions."""
         if len(keys) != len(self):
             raise ValueError(f"There are {len(self):,} baskets but {len(keys):,} keys.")
         named = np.fromiter(keys, object, len(keys))
-        return Recommendations(self._offsets, self._items, self._rows, self._score_of_row, self._rules, self._kept_rules, named)
+        return Recommendations(
+            self._offsets, self._items, self._rows, self._score_of_row, self._rules, self._kept_rules, named
+        )
 
     def _columns(self, n: int | None = None) -> dict[str, Column]:
         """`item` holds codes."""

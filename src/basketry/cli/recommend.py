@@ -12,7 +12,7 @@ from basketry.cli import options, sources, values
 from basketry.cli.messages import note
 from basketry.cli.options import Given, option
 from basketry.cli.output import TERMINAL_ROWS, is_displayed
-from basketry.input.names import show, suggest
+from basketry.input.names import match_name, show, suggest
 from basketry.input.sources import grouped_rows, read_table
 from basketry.transactions import Transactions
 
@@ -40,15 +40,20 @@ def typed_baskets(texts: tuple[str, ...], catalogue: Catalogue) -> list[Any]:
         baskets = [values.labels([text], catalogue.labels) for text in texts]
         note_unknown((label for basket in baskets for label in basket), catalogue)
         return baskets
-    rows = []
-    for text in texts:
-        cells = [part.partition("=") for part in values.comma_list(text)]
-        for column, equals, _ in cells:
-            catalogue.side_codes(column.strip())
-            if not equals and column not in catalogue.code_of:
-                raise click.UsageError(f"These rules are for a table, so give {column}=VALUE.")
-        rows.append({column.strip(): value.strip() if equals else True for column, equals, value in cells})
-    return rows
+    return [dict(typed_cell(part, catalogue) for part in values.comma_list(text)) for text in texts]
+
+
+def typed_cell(text: str, catalogue: Catalogue) -> tuple[Any, Any]:
+    """A bare name is a column with one value, such as a product of an ARFF file."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    column = match_name(name, catalogue.column_codes)
+    if column is None:
+        raise click.UsageError(
+            f"The mined table has no column {name!r}.{suggest(name, [*catalogue.column_codes])}"
+        )
+    if not equals and column not in catalogue.code_of:
+        raise click.UsageError(f"These rules are for a table, so give {name}=VALUE.")
+    return column, value if equals else True
 
 
 def file_baskets(file: str, reading: Given, catalogue: Catalogue) -> tuple[Any, list[Any] | None]:
@@ -81,7 +86,7 @@ def file_baskets(file: str, reading: Given, catalogue: Catalogue) -> tuple[Any, 
     "--given",
     metavar="ITEMS",
     multiple=True,
-    help="One basket, such as bread,jam, or one row of a table, such as speed=200,tool=carbide. Repeat for more.",
+    help="A basket such as bread,jam, or a table's row such as speed=200,tool=carbide. Repeat for more.",
 )
 @options.group(
     "choosing",
@@ -96,8 +101,8 @@ def command(
 ) -> None:
     """Recommend items for the baskets in FILE or --given, from RULES saved as Parquet.
 
-    FILE may be - for standard input, which is also read when baskets are piped in. For rules from a table, FILE
-    has rows of raw values.
+    FILE may be - for standard input, which is also read when baskets are piped in. For rules from a
+    table, FILE has rows of raw values.
     """
     if (file and given) or not (file or given or not sys.stdin.isatty()):
         raise click.UsageError("Name either a file of baskets, or one basket with --given bread,jam.")

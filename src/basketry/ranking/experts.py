@@ -66,8 +66,8 @@ def group_ahp(matrices: Iterable[Any], *, cut: float = 0.1) -> Group:
     if not kept.any():
         ratios = ", ".join(f"{expert.consistency_ratio:.2f}" for expert in experts)
         raise InputError(
-            f"No expert's comparisons are consistent: a consistency ratio must be below {CONSISTENCY_LIMIT}, and "
-            f"theirs are {ratios}. Look for circles such as A over B, B over C and C over A."
+            f"No expert's comparisons are consistent: a consistency ratio must be below {CONSISTENCY_LIMIT}, "
+            f"and theirs are {ratios}. Look for circles such as A over B, B over C and C over A."
         )
     priorities = np.array([expert.weights for expert in experts])
     say = np.zeros(len(experts))
@@ -107,7 +107,7 @@ def _reciprocal_matrix(matrix: Any) -> NDArray[np.float64]:
     cells = np.array(matrix, dtype=object)
     if cells.ndim != 2 or len(cells) != cells.shape[1] or not 1 <= len(cells) <= max(_RANDOM_INDEX):
         raise InputError(
-            f"Comparisons form a square matrix of 1 to {max(_RANDOM_INDEX)} criteria, not one of shape {cells.shape}."
+            f"Comparisons form a square matrix of 1 to {max(_RANDOM_INDEX)} criteria, not {cells.shape}."
         )
     given = np.array([[_ratio(cell) for cell in row] for row in cells])
     if (given <= 0).any() or np.isinf(given).any():
@@ -124,7 +124,8 @@ def _reciprocal_matrix(matrix: Any) -> NDArray[np.float64]:
         if np.isnan(cell):
             raise InputError(f"The comparison in {place} is missing.")
         raise InputError(
-            f"Mirrored comparisons must be reciprocal, but {place} is {cell:g} and its mirror {given[column, row]:g}."
+            f"Mirrored comparisons must be reciprocal, but {place} is {cell:g} "
+            f"and its mirror {given[column, row]:g}."
         )
     # Of two mirrored cells, the smaller is the one that was rounded.
     exact = np.where(given >= given.T, given, 1 / given.T)

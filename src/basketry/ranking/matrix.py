@@ -123,8 +123,8 @@ def _finite(values: NDArray[np.float64], name: Any) -> NDArray[np.float64]:
     missing = np.flatnonzero(np.isnan(values))
     if len(missing):
         raise InputError(
-            f"The criterion {name!r} is missing (NaN) in {len(missing):,} of {len(values):,} rows, first in row "
-            f"{missing[0]}. Fill those in, or leave out the rows or the criterion."
+            f"The criterion {name!r} is missing (NaN) in {len(missing):,} of {len(values):,} rows, "
+            f"first in row {missing[0]}. Fill those in, or leave out the rows or the criterion."
         )
     finite = values[np.isfinite(values)]
     lowest, highest = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)

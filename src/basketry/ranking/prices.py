@@ -44,7 +44,7 @@ def prices_by_code(
 
 
 def _finder(pairs: _Pairs, catalogue: Catalogue) -> Callable[[Any], list[Any]]:
-    """A key that is no item stands for those that differ from it only in type, letter case or surrounding space."""
+    """A key that is no item stands for those that differ only in type, letter case or surrounding space."""
     exact: dict[Any, list[Any]] = {}
     loose: dict[str, list[Any]] = {}
     for key, price in pairs:

@@ -27,13 +27,16 @@ def cells_of(table: Table, index: int) -> list[Any]:
 
 
 def read_comparisons(source: Any, criteria: Sequence[str]) -> list[list[Any]]:
-    """One expert's matrix in the order of `criteria`, which a header and a first column may name in any order."""
+    """One expert's matrix in the order of `criteria`, which its header may name in any order."""
     table = read_small_table(source)
+    if table.from_file and all(match_name(name, table.names) is None for name in criteria):
+        # A first line of fractions looks like a header.
+        table = table if len(table) == len(criteria) else read_table(source, header=False)
     size, is_named = len(criteria), not isinstance(table.names, range)
     if len(table) != size or len(table.names) not in (size, size + is_named):
         raise InputError(
-            f"{table.source} has {len(table)} rows and {len(table.names)} columns of comparisons, but there are "
-            f"{size} criteria: {show(criteria)}."
+            f"{table.source} has {len(table)} rows and {len(table.names)} columns of comparisons, "
+            f"but there are {size} criteria: {show(criteria)}."
         )
     has_row_names = len(table.names) > size
     if not is_named or list(table.names) == list(range(size)):

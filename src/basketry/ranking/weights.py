@@ -19,7 +19,7 @@ class Expert(NamedTuple):
 
 
 class Weights(dict[str, float]):
-    """The weight of each criterion: `alpha` times its `subjective` weight, and the rest its `entropy` weight."""
+    """Each criterion's weight: `alpha` of its `subjective` weight and the rest of its `entropy` weight."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Rules as a graph in three layers: the items on their left, the rules themselves, and the items on their right.
+"""Rules as a graph in three layers: the items on their left, the rules, and the items on their right.
 
 Unlike a force layout, layers give every label a line of its own, however long product names are.
 """
