@@ -135,43 +135,25 @@ static size_t first_chunk_of(const expansion *job, uint64_t task) {
 static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
     (void)worker;
     const expansion *job = state;
+    if (!task) job->out->antecedents.offsets[0] = job->out->consequents.offsets[0] = 0;
     size_t end = first_chunk_of(job, task + 1);
     for (size_t index = first_chunk_of(job, task); index < end && bk_poll(job->context); index++)
         BK_FOR_WIDTH(job->itemsets->items.code_width, expand_chunk, job, index);
 }
 
-typedef struct column {
-    bk_context *context;
-    uint64_t length;
-    size_t width;
-    void *block;
-} column;
-
-static void allocate_column(void *state, uint64_t task, uint32_t worker) {
-    (void)worker;
-    column *wanted = (column *)state + task;
-    wanted->block = bk_alloc(wanted->context, wanted->length, wanted->width);
-}
-
-/* Allocating faults in a block's first huge page, which is much of the work for a result of middling size. */
-static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, uint32_t n_workers,
-                             bk_rules *out) {
+/* Nothing is written yet, so that the workers share the cost of first touching the pages. */
+static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, bk_rules *out) {
     bk_context *context = chunks->context;
-    uint64_t n_rules = chunks->n_rows;
-    column columns[] = {
-        {context, n_rules + 1, sizeof(int64_t), NULL}, {context, chunks->n_codes - n_consequent_codes, width, NULL},
-        {context, n_rules + 1, sizeof(int64_t), NULL}, {context, n_consequent_codes, width, NULL},
-        {context, n_rules, sizeof(int64_t), NULL},     {context, n_rules, sizeof(uint32_t), NULL},
-        {context, n_rules, sizeof(uint32_t), NULL},
-    };
-    if (!bk_run_tasks(context, n_workers, sizeof columns / sizeof *columns, allocate_column, columns)) return false;
-    *out = (bk_rules){{n_rules, columns[0].block, columns[1].block, width},
-                      {n_rules, columns[2].block, columns[3].block, width},
-                      columns[4].block,
-                      columns[5].block,
-                      columns[6].block};
-    out->antecedents.offsets[0] = out->consequents.offsets[0] = 0;
-    return true;
+    uint64_t n_rules = chunks->n_rows, n_antecedent_codes = chunks->n_codes - n_consequent_codes;
+    out->antecedents = out->consequents = (bk_lists){.n_rows = n_rules, .code_width = width};
+    out->antecedents.offsets = BK_NEW(context, int64_t, n_rules + 1);
+    out->antecedents.codes = bk_alloc(context, n_antecedent_codes, width);
+    out->consequents.offsets = BK_NEW(context, int64_t, n_rules + 1);
+    out->consequents.codes = bk_alloc(context, n_consequent_codes, width);
+    out->counts = BK_NEW(context, int64_t, n_rules);
+    out->antecedent_counts = BK_NEW(context, uint32_t, n_rules);
+    out->consequent_counts = BK_NEW(context, uint32_t, n_rules);
+    return bk_running(context);
 }
 
 bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint32_t *item_counts, bk_rules *out) {
@@ -187,6 +169,6 @@ bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint3
     uint32_t n_workers = bk_workers_for(context, (double)chunks->n_rows * NANOSECONDS_PER_RULE);
     job.n_tasks = n_workers * (1 + chunks->n_rows / n_workers / RULES_PER_TASK);
     bk_phase(context, "write rules", job.n_tasks);
-    return allocate_columns(chunks, n_consequent_codes, itemsets->items.code_width, n_workers, out) &&
+    return allocate_columns(chunks, n_consequent_codes, itemsets->items.code_width, out) &&
            bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
 }
