@@ -98,7 +98,8 @@ def test_row_order_and_figures_are_the_same_on_every_setup(case, setup):
     def outcome(name, threads):
         found = bk.mine_itemsets(baskets, algorithm=name, threads=threads, **threshold)
         return list(found), [
-            found.stats.get(key) for key in ("frequent", "candidates", "pruned", "tree_nodes")
+            found.stats.get(key)
+            for key in ("frequent", "candidates", "pruned", "tree_nodes", "local_tree_nodes")
         ]
 
     plain = [outcome(name, 1) for name in algorithms.NAMES]

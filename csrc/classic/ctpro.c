@@ -43,11 +43,26 @@ static uint32_t *order_by_level(bk_worker *worker, const bk_paths *paths, uint32
     return order;
 }
 
+static bool start_with_spine(bk_builder *builder, bk_worker *worker, bk_item_table table, uint64_t n_paths) {
+    if (!bk_builder_start(builder, worker, table, n_paths, table.n_ids)) return false;
+    for (uint32_t id = 0; id < table.n_ids; id++)
+        builder->nodes[id] = (bk_node){id, id - 1, id + 1 < table.n_ids ? id + 1 : 0, BK_NONE};
+    return true;
+}
+
+/* Gives each cell of merged prefixes its node. A prefix starts on the spine. */
+static bool attach_cells(bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t n_paths) {
+    uint32_t n_cells = tree->first_cell[tree->table.n_ids];
+    if (!start_with_spine(builder, worker, tree->table, n_paths) || !bk_builder_make_room(builder, worker, n_cells))
+        return false;
+    for (bk_cell *cell = tree->cells; cell < tree->cells + n_cells; cell++)
+        cell->node = cell->up == BK_NONE ? cell->id : bk_child(builder, tree->cells[cell->up].node, cell->id);
+    return true;
+}
+
 static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths, bk_tree *out) {
-    uint32_t n_ids = paths->table.n_ids, n_rows, *order = order_by_level(worker, paths, &n_rows);
-    if (!order || !bk_builder_start(builder, worker, paths, n_ids)) return false;
-    for (uint32_t id = 0; id < n_ids; id++)
-        builder->nodes[id] = (bk_node){id, id - 1, id + 1 < n_ids ? id + 1 : 0, BK_NONE};
+    uint32_t n_rows, *order = order_by_level(worker, paths, &n_rows);
+    if (!order || !start_with_spine(builder, worker, paths->table, n_rows)) return false;
     for (uint32_t at = 0, level = BK_NONE, first_of_level = 0; at < n_rows; at++) {
         const uint32_t *ids = bk_row(&paths->rows, order[at]);
         uint32_t size = bk_row_size(&paths->rows, order[at]), weight = paths->weights ? paths->weights[order[at]] : 1;
@@ -146,6 +161,21 @@ static void mine_local_tree(const bk_run *run, bk_worker *worker, const bk_tree 
     }
 }
 
+static bool make_local_tree(ctpro *self, bk_worker *worker, uint32_t id, bk_tree *out) {
+    bk_run *run = self->run;
+    bk_builder *builder = &self->builders[worker->index];
+    const bk_tree *global = &self->global;
+    if (!run->method->trace && bk_sweep_pays(run, global, id)) {
+        if (!bk_sweep_prefixes(run, builder, worker, global, id, false, out)) return false;
+        if (out->table.n_ids > 1)
+            return attach_cells(builder, worker, out, global->first_cell[id + 1] - global->first_cell[id]);
+    }
+    bk_paths paths;
+    if (!bk_read_prefixes(builder, worker, global, id, run->min_count, false, &paths)) return false;
+    return !paths.table.n_ids || (build(builder, worker, &paths, out) &&
+                                  (!run->method->trace || trace_tree(run, builder, worker->items[0], out)));
+}
+
 static void mine_item(void *state, uint64_t task, bk_worker *worker) {
     ctpro *self = state;
     bk_run *run = self->run;
@@ -153,12 +183,8 @@ static void mine_item(void *state, uint64_t task, bk_worker *worker) {
     uint32_t id = self->global.table.n_ids - 1 - (uint32_t)task;
     worker->items[0] = self->global.table.items[id];
     if (!bk_report(worker, 1, self->global.table.counts[id]) || run->max_size == 1) return;
-    bk_paths paths;
-    bk_tree local;
-    if (!bk_read_prefixes(builder, worker, &self->global, id, run->min_count, false, &paths) || !paths.table.n_ids ||
-        !build(builder, worker, &paths, &local) ||
-        (run->method->trace && !trace_tree(run, builder, worker->items[0], &local)))
-        return;
+    bk_tree local = {0};
+    if (!make_local_tree(self, worker, id, &local) || !local.table.n_ids) return;
     builder->n_local_trees++;
     builder->n_local_nodes += builder->n_nodes;
     mine_local_tree(run, worker, &local);

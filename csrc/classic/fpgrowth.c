@@ -15,7 +15,7 @@ typedef struct frame {
 } frame;
 
 static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths, bk_tree *out) {
-    if (!bk_builder_start(builder, worker, paths, 1)) return false;
+    if (!bk_builder_start(builder, worker, paths->table, paths->rows.n_rows, 1)) return false;
     builder->nodes[0] = (bk_node){BK_NONE, BK_NONE, 0, BK_NONE};
     for (uint64_t row = 0; row < paths->rows.n_rows; row++) {
         const uint32_t *ids = bk_row(&paths->rows, row);
@@ -55,6 +55,16 @@ static bool report_table(bk_worker *worker, uint32_t size, const bk_item_table *
     return true;
 }
 
+/* The conditional tree of `id`, by walking up from each of its nodes and inserting the paths. */
+static bool project_by_paths(bk_run *run, bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t id,
+                             bool table_only, bool traced, bk_tree *out) {
+    bk_paths paths;
+    if (!bk_read_prefixes(builder, worker, tree, id, run->min_count, table_only && !traced, &paths)) return false;
+    out->table = paths.table;
+    if ((table_only || paths.table.n_ids < 2) && !traced) return true;
+    return build(builder, worker, &paths, out) && (!traced || trace_tree(run, builder, worker->items[0], out));
+}
+
 /* Reports the itemset of `size` items that ends with `id`. If it leaves a tree to mine, that goes in `below`. */
 static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t size, frame *below) {
     bk_run *run = self->run;
@@ -65,15 +75,14 @@ static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_
     if (id == 0 || size == run->max_size) return true;
 
     bool last = size + 1 == run->max_size, traced = run->method->trace && size == 1;
-    bk_paths paths;
-    if (!bk_read_prefixes(builder, worker, tree, id, run->min_count, last && !traced, &paths)) return false;
-    if ((last || paths.table.n_ids < 2) && !traced) return report_table(worker, size, &paths.table);
-    bk_tree local;
-    if (!build(builder, worker, &paths, &local) || (traced && !trace_tree(run, builder, worker->items[0], &local)))
+    bool sweeps = !traced && bk_sweep_pays(run, tree, id);
+    bk_tree local = {0};
+    if (!(sweeps ? bk_sweep_prefixes(run, builder, worker, tree, id, last, &local)
+                 : project_by_paths(run, builder, worker, tree, id, last, traced, &local)))
         return false;
-    if (last || paths.table.n_ids < 2) return report_table(worker, size, &paths.table);
+    if (last || local.table.n_ids < 2) return report_table(worker, size, &local.table);
     builder->n_local_trees++;
-    builder->n_local_nodes += builder->n_cells;
+    builder->n_local_nodes += local.first_cell[local.table.n_ids];
     if (is_single_path(&local)) return report_table(worker, size, &local.table);
     below->tree = local;
     return true;

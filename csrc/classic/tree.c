@@ -14,11 +14,11 @@ bool bk_builder_grow(bk_builder *builder, bk_worker *worker, uint32_t n_more) {
            (builder->cells = bk_grow(worker->context, builder->cells, builder->room, sizeof(bk_cell)));
 }
 
-bool bk_builder_start(bk_builder *builder, bk_worker *worker, const bk_paths *paths, uint32_t n_nodes) {
+bool bk_builder_start(bk_builder *builder, bk_worker *worker, bk_item_table table, uint64_t n_paths, uint32_t n_nodes) {
     builder->n_nodes = builder->n_cells = 0;
-    builder->table = paths->table;
+    builder->table = table;
     /* A path branches off at most once, so it adds at most one child to the hash table. */
-    builder->n_slots = 2 * paths->rows.n_rows + 1;
+    builder->n_slots = 2 * n_paths + 1;
     builder->children = bk_grow(worker->context, builder->children, builder->n_slots, sizeof(uint32_t));
     if (!builder->children || !bk_builder_make_room(builder, worker, n_nodes)) return false;
     memset(builder->children, 0, builder->n_slots * sizeof(uint32_t));

@@ -47,15 +47,15 @@ typedef struct bk_builder {
     uint32_t *children; /* open addressing; 0 is empty, since node 0 is nobody's child */
     uint64_t n_slots;
 
-    uint32_t *walked; /* the ids of the prefixes being read */
+    uint32_t *walked; /* scratch for reading prefixes */
     bk_item_table table;
     uint64_t n_local_trees, n_local_nodes;
 } bk_builder;
 
 bk_paths bk_global_paths(const bk_run *run);
 
-/* Starts a tree for `paths`, whose first `n_nodes` nodes the caller fills in. */
-bool bk_builder_start(bk_builder *builder, bk_worker *worker, const bk_paths *paths, uint32_t n_nodes);
+/* Starts a tree for `n_paths` paths, whose first `n_nodes` nodes the caller fills in. */
+bool bk_builder_start(bk_builder *builder, bk_worker *worker, bk_item_table table, uint64_t n_paths, uint32_t n_nodes);
 
 bool bk_builder_grow(bk_builder *builder, bk_worker *worker, uint32_t n_more);
 
@@ -94,6 +94,12 @@ void bk_builder_free(bk_builder *builder, bk_context *context);
  * are left out. */
 bool bk_read_prefixes(bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t min_count,
                       bool table_only, bk_paths *out);
+
+/* The same prefixes, already merged into cells that belong to no nodes yet. It is quicker where they run through much
+ * of the tree. With `table_only`, or fewer than two items, only the table is set. */
+bool bk_sweep_pays(const bk_run *run, const bk_tree *tree, uint32_t id);
+bool bk_sweep_prefixes(bk_run *run, bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t id,
+                       bool table_only, bk_tree *out);
 
 /* Sends a row whose items are the path from the top of the tree just built down to `node`. */
 bool bk_trace_node(bk_run *run, const bk_builder *builder, const char *table, uint32_t owner, uint32_t node,
