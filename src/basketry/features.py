@@ -95,10 +95,10 @@ def _joint_entropies(column: _Codes, others: _Codes) -> NDArray[np.float64]:
     entropies, step = np.empty(len(others)), max(1, _CELLS_PER_STEP // n_rows)
     for first in range(0, len(others), step):
         some = others[first : first + step]
-        pairs = (
-            some.astype(np.int32 if (int(some.max()) + 1) * n_values < 2**31 else np.int64) * n_values
-            + column
-        )
+        kind: Any = np.int32 if (int(some.max()) + 1) * n_values < 2**31 else np.int64
+        pairs: NDArray[Any] = some.astype(kind)
+        pairs *= n_values
+        pairs += column
         pairs.sort()
         starts_run = np.ones(pairs.shape, bool)
         np.not_equal(pairs[:, 1:], pairs[:, :-1], out=starts_run[:, 1:])

@@ -78,7 +78,7 @@ class Ragged:
         return np.diff(self.offsets)
 
     def row(self, index: int) -> NDArray[Any]:
-        return self.codes[self.offsets[index] : self.offsets[index + 1]]
+        return self.codes[self.offsets.item(index) : self.offsets.item(index + 1)]
 
     def labelled_row(self, index: int, labels: Sequence[Any]) -> tuple[Any, ...]:
         return tuple([labels[code] for code in self.row(index).tolist()])

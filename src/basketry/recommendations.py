@@ -78,7 +78,7 @@ class Recommendations(Sequence[list[Recommendation]]):
         if rule is None:
             if len(self._kept_rules) >= _MOST_RULES_KEPT:
                 self._kept_rules.clear()
-            rule = self._kept_rules[row] = self._rules[row]
+            rule = self._kept_rules[row] = self._rules._row(row)
         return rule
 
     def with_keys(self, keys: Sequence[Any]) -> Recommendations:

@@ -190,15 +190,19 @@ class Table:
             )
 
     def _row(self, row: int) -> Any:
-        labels, n = self._origin.catalogue.labels, self.n_transactions
+        labels, n = self._origin.catalogue.labels, self._origin.n_transactions
         values: list[Any] = [column.labelled_row(row, labels) for column in self._lists.values()]
         count, *sides = [column.item(row) for column in self._counts.values()]
         values += [count, count / n]
         if sides:
             values += [count / sides[0], count * n / (sides[0] * sides[1])]
-        return _make_row(
-            self._ROW_NAME, self.columns, values + [column.item(row) for column in self._added.values()]
-        )
+        for column in self._added.values():
+            values.append(column.item(row))
+        return tuple.__new__(self._row_class, values)
+
+    @cached_property
+    def _row_class(self) -> Any:
+        return _row_type(self._ROW_NAME, self.columns)
 
     def _take(self, rows: Rows, notes: Mapping[str, Any] | None = None) -> Self:
         lists = {name: column.take(rows) for name, column in self._lists.items()}
