@@ -8,6 +8,7 @@ enum {
     RULES_PER_TASK = 1 << 20,
     NANOSECONDS_PER_RULE = 6,
     STRIDE = 16,
+    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct expansion {
@@ -141,19 +142,40 @@ static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
         BK_FOR_WIDTH(job->itemsets->items.code_width, expand_chunk, job, index);
 }
 
-/* Nothing is written yet, so that the workers share the cost of first touching the pages. */
-static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, bk_rules *out) {
-    bk_context *context = chunks->context;
-    uint64_t n_rules = chunks->n_rows, n_antecedent_codes = chunks->n_codes - n_consequent_codes;
-    out->antecedents = out->consequents = (bk_lists){.n_rows = n_rules, .code_width = width};
-    out->antecedents.offsets = BK_NEW(context, int64_t, n_rules + 1);
-    out->antecedents.codes = bk_alloc(context, n_antecedent_codes, width);
-    out->consequents.offsets = BK_NEW(context, int64_t, n_rules + 1);
-    out->consequents.codes = bk_alloc(context, n_consequent_codes, width);
-    out->counts = BK_NEW(context, int64_t, n_rules);
-    out->antecedent_counts = BK_NEW(context, uint32_t, n_rules);
-    out->consequent_counts = BK_NEW(context, uint32_t, n_rules);
-    return bk_running(context);
+typedef struct column {
+    char *block;
+    uint64_t bytes;
+} column;
+
+static void touch_column(void *state, uint64_t task, uint32_t worker) {
+    (void)worker;
+    const column *touched = (const column *)state + task;
+    for (uint64_t at = 0; at < touched->bytes; at += HUGE_PAGE) touched->block[at] = 0;
+}
+
+/* In a result of middling size all workers would start in the same huge pages and each clear them, so they first
+ * share out the columns. */
+static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, uint32_t n_workers,
+                             bk_rules *out) {
+    uint64_t n_rules = chunks->n_rows;
+    column columns[] = {
+        {.bytes = (n_rules + 1) * sizeof(int64_t)}, {.bytes = (chunks->n_codes - n_consequent_codes) * width},
+        {.bytes = (n_rules + 1) * sizeof(int64_t)}, {.bytes = n_consequent_codes * width},
+        {.bytes = n_rules * sizeof(int64_t)},       {.bytes = n_rules * sizeof(uint32_t)},
+        {.bytes = n_rules * sizeof(uint32_t)},
+    };
+    size_t n_columns = sizeof columns / sizeof *columns;
+    for (size_t i = 0; i < n_columns; i++)
+        if (!(columns[i].block = bk_alloc(chunks->context, columns[i].bytes, 1))) return false;
+    *out = (bk_rules){
+        .antecedents = {n_rules, (int64_t *)columns[0].block, columns[1].block, width},
+        .consequents = {n_rules, (int64_t *)columns[2].block, columns[3].block, width},
+        .counts = (int64_t *)columns[4].block,
+        .antecedent_counts = (uint32_t *)columns[5].block,
+        .consequent_counts = (uint32_t *)columns[6].block,
+    };
+    bool middling = n_workers > 1 && n_rules / n_workers < HUGE_PAGE / sizeof(uint32_t);
+    return !middling || bk_run_tasks(chunks->context, n_workers, n_columns, touch_column, columns);
 }
 
 bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint32_t *item_counts, bk_rules *out) {
@@ -169,6 +191,6 @@ bool bk_expand_rules(bk_chunks *chunks, const bk_itemsets *itemsets, const uint3
     uint32_t n_workers = bk_workers_for(context, (double)chunks->n_rows * NANOSECONDS_PER_RULE);
     job.n_tasks = n_workers * (1 + chunks->n_rows / n_workers / RULES_PER_TASK);
     bk_phase(context, "write rules", job.n_tasks);
-    return allocate_columns(chunks, n_consequent_codes, itemsets->items.code_width, out) &&
+    return allocate_columns(chunks, n_consequent_codes, itemsets->items.code_width, n_workers, out) &&
            bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
 }
