@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import (
     TIERS,
+    any_baskets,
     forced,
     itemset_options,
+    kinds,
     parse_baskets,
     rule_options,
     setups,
@@ -22,7 +24,7 @@ from strategies import (
 
 import basketry as bk
 from basketry import reference
-from basketry._native import core
+from basketry._native import core, engine
 from basketry._native import rules as native
 from basketry.ragged import Ragged
 
@@ -215,13 +217,19 @@ def test_lift_is_correctly_rounded_past_the_precision_of_doubles(counts, large):
     assert (n_rules(lift), n_rules(np.nextafter(lift, np.inf))) == (2, 0)
 
 
-@given(with_options(lambda baskets: st.tuples(itemset_options(baskets), split_options(baskets))), setups)
-def test_a_whole_answer_splits_as_a_copy_of_its_rows_does(case, setup):
-    baskets, (chosen, splitting) = case
-    itemsets = bk.mine_itemsets(baskets, **chosen)
-    with forced(*setup) as threads:
-        whole = itemsets.rules(threads=threads, **splitting)
-    assert identical(whole, itemsets[np.arange(len(itemsets))].rules(**splitting))
+@given(any_baskets, kinds, st.sampled_from([1, 1, 2, 3]), st.none() | st.integers(3, 5), setups)
+def test_naming_the_query_that_rows_answer_changes_no_rule(baskets, kind, min_size, max_size, setup):
+    encoded = bk.Transactions(baskets).encoded
+    query = core.Query(2, kind, min_size, max_size)
+    itemsets = [array.copy() for array in engine.mine(core.Context(), encoded, query)]
+    given = (*itemsets, encoded.item_counts(), len(encoded), encoded, core.RuleQuery(0.4))
+
+    def flat(*answered):
+        with forced(*setup) as threads:
+            left, right, *counts = native.split(core.Context(threads), *given, *answered)
+        return [array.tolist() for array in (*left, *right, *counts)]
+
+    assert flat(query) == flat()
 
 
 def test_a_lacking_count_is_its_own_error():
