@@ -50,7 +50,7 @@ static inline bool bk_merging_may_pay(bk_strategy forced, bk_kind kind, const bk
     if (frame->n_columns > 64) return false;
     if (forced) return forced == BK_STRATEGY_MERGED;
     uint32_t least_rows = kind == BK_CLOSED ? 10 : kind == BK_MAXIMAL ? 3000 : 1000;
-    uint32_t least_children = kind == BK_CLOSED || kind == BK_MAXIMAL ? 5 : 3;
+    uint32_t least_children = kind == BK_CLOSED ? 5 : kind == BK_MAXIMAL ? 14 : 3;
     return frame->count >= least_rows && frame->n_candidates >= frame->n_leading + least_children &&
            bk_telling_columns(kind, frame) < frame->bitmaps.merge_below;
 }
