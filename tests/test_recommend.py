@@ -129,6 +129,12 @@ def test_mistakes():
         rules.evaluate([["a"]], "z")
 
 
+def test_the_memory_limit_of_mining_covers_recommending():
+    rules = bk.mine_rules(parse_baskets("ab*3"), min_count=1, memory_limit=4_000_000)
+    with pytest.raises(bk.ResultTooLarge):
+        rules.recommend([["a"]] * 400_000)
+
+
 def test_the_core_checks_its_input_and_memory():
     def lists(*codes):
         return np.arange(len(codes) + 1), np.array(codes, np.uint32)

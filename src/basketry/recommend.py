@@ -42,7 +42,7 @@ class RuleIndex:
         """`rules` is the table that row numbers refer to."""
         k = min(check_integer("k", k), len(self._catalogue))
         encoded, settled = self._encode(baskets)
-        with make_context(threads) as context:
+        with make_context(threads, rules.origin.memory_limit) as context:
             found = self._recommender.recommend(context, encoded, k, settled)
         return Recommendations(*found, self._score, rules, self._kept_rules)
 
