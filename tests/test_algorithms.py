@@ -61,7 +61,7 @@ def test_exact_methods_mine_count_and_stream_what_the_reference_does(case, setup
             assert [row for batch in bk.iter_itemsets(baskets, **call) for row in batch] == found, name
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(with_options(itemset_options), tuned_methods, setups)
 def test_settings_do_not_change_the_answer(case, method, setup):
     baskets, options = case

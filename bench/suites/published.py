@@ -31,6 +31,8 @@ CLAIM_DATA = [
     ("retail", 44),
     ("T10I4D100K", 100),
 ]
+# At the usual count, the transaction lists would take over 10 GB.
+REACHABLE = {("rehash", "connect"): 64_180}
 
 
 def prepared(data: str) -> Any:
@@ -55,7 +57,8 @@ def cases() -> Iterator[Case]:
             yield Case(algorithm, core.name, ours, [peer], target, core.expected)
 
     for faster, slower in CLAIMS:
-        for data, min_count in CLAIM_DATA:
+        for data, usual_count in CLAIM_DATA:
+            min_count = REACHABLE.get((slower, data), usual_count)
             yield Case(
                 f"claim: {faster} beats {slower}",
                 f"{data} {min_count}",
