@@ -7,8 +7,8 @@
 /* A task fills one huge page of each column, so that threads seldom fault on the same page. */
 enum { ROWS_PER_TASK = 1 << 18 };
 
-/* Waking a thread can take milliseconds, so a value is counted as far less work than it is. */
-static const double WORK_PER_VALUE = 0.05;
+/* Nanoseconds, most of them spent on fresh pages. */
+static const double WORK_PER_VALUE = 1;
 
 typedef struct ratio_job {
     bk_context *context;
