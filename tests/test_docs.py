@@ -68,3 +68,10 @@ def test_example_files_come_from_their_script(tmp_path):
     subprocess.run([sys.executable, ROOT / "examples" / "generate.py", tmp_path], check=True)
     made = {path.name: path.read_text() for path in tmp_path.iterdir()}
     assert made == {path.name: path.read_text() for path in ROOT.glob("examples/*.csv")}
+
+
+def test_api_page_names_everything_public():
+    import basketry
+
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in basketry.__all__ if f"`bk.{name}" not in page] == []
