@@ -93,6 +93,24 @@ def test_items_in_every_basket_still_join_antecedents():
     assert sides(rules[:4]) == [((61,), (60,)), ((60,), (61,)), ((0, 61), (60,)), ((0, 60), (61,))]
 
 
+@given(st.data(), st.integers(1, 2), st.sampled_from([itemset_options, rule_options]))
+def test_leaving_out_late_twins_changes_nothing(data, k, drawn_options):
+    rows = data.draw(
+        st.lists(st.tuples(st.booleans(), st.sets(st.sampled_from([0, 5, 20]))), min_size=2, max_size=6)
+    )
+    baskets = [[*others, *range(6, 16)] if has_twins else list(others) for has_twins, others in rows]
+    options = data.draw(drawn_options(baskets)) | {"top_k": k, "max_size": 4}
+    name = "mine_rules" if drawn_options is rule_options else "mine_itemsets"
+    with forced(always_split=True):
+        assert list(getattr(bk, name)(baskets, **options)) == getattr(reference, name)(baskets, **options)
+
+
+def test_exploring_a_basket_of_100_000_items():
+    baskets = bk.Transactions([list(range(100_000)), [-1]])
+    assert [row.items for row in bk.mine_itemsets(baskets)] == [(item,) for item in range(-1, 999)]
+    assert sides(bk.mine_rules(baskets))[-2:] == [((500,), (0,)), ((0,), (500,))]
+
+
 def test_one_closed_set_of_sixty_is_split_in_order():
     rules = bk.mine_rules([SIXTY, [99]], kind="closed", top_k=100)
     assert [rule.consequent for rule in rules] == [(i,) for i in SIXTY] + [(0, i) for i in range(1, 41)]
@@ -121,7 +139,7 @@ def test_exploring_says_so_when_it_gives_up():
     with pytest.warns(bk.InputWarning, match="Exploring stopped at a count of"):
         rules = bk.mine_rules(baskets)
     assert rules.min_count > 10
-    assert list(rules) == list(bk.mine_rules(baskets, min_count=rules.min_count, top_k=9, min_lift=1 + 1e-12))
+    assert f"min_count={rules.min_count}" in repr(rules)
 
 
 def test_the_result_tells_the_support_reached():

@@ -131,7 +131,10 @@ class Job:
         else:
             among = None if self.settings.method is None else self.search.mine_enough(*call, top_k)
             offsets, codes, counts = native_top_k.itemsets(*call, top_k, among)
-        return Itemsets(Ragged(offsets, codes), counts, self.origin(self._reached(counts), self.stats()))
+        result = Itemsets(Ragged(offsets, codes), counts, self.origin(self._reached(counts), self.stats()))
+        if top_k is None and result.exact:
+            result._answered = self.selection
+        return result
 
     def rules(self) -> Rules:
         call = (self.context, self.baskets, self.selection)
@@ -143,7 +146,8 @@ class Job:
         else:
             itemsets: ItemsetArrays = self.search.mine(*call)
             origin = (self.baskets.item_counts(), len(self.baskets), self.baskets)
-            arrays = native_rules.split(self.context, *itemsets, *origin, splitting)
+            answered = self.selection if self.settings.method.exact else None
+            arrays = native_rules.split(self.context, *itemsets, *origin, splitting, answered)
         return Rules(*rule_columns(arrays), self.origin(self._reached(arrays[2]), self.stats()))
 
     def _top_rules(self, splitting: core.RuleQuery, k: int) -> RuleArrays:

@@ -44,6 +44,7 @@ def split_itemsets(
     count: NDArray[np.int64],
     origin: Origin,
     *,
+    answered: core.Query | None = None,
     data: Any = None,
     threads: Any = None,
     memory_limit: Any = None,
@@ -70,7 +71,13 @@ def split_itemsets(
         )
         try:
             arrays = rules.split(
-                context, items.offsets, items.codes, count, *known, query.splitting(origin.catalogue)
+                context,
+                items.offsets,
+                items.codes,
+                count,
+                *known,
+                query.splitting(origin.catalogue),
+                answered,
             )
         except ResultTooLarge as error:
             changes = ["select fewer itemsets first", "raise min_confidence"]

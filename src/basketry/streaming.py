@@ -5,7 +5,8 @@ from __future__ import annotations
 import threading
 import weakref
 from collections.abc import Generator
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,8 @@ BATCH_BYTES = 2 << 20
 BATCHES_AHEAD = 2
 # The garbage collector may close an iterator on one of the job's own threads, which cannot wait for itself.
 STOP_SECONDS = 2.0
+# A signal that the system hands to another thread does not wake the reader, so it wakes by itself.
+WAKE_SECONDS = 0.05
 
 
 class Producer:
@@ -71,6 +74,11 @@ class Producer:
             raise InterruptedError
         self.ready.put(batch)
 
+    def take(self) -> Itemsets | BaseException | None:
+        while True:
+            with suppress(Empty):
+                return self.ready.get(timeout=WAKE_SECONDS)
+
     def stop(self) -> None:
         self.job.context.cancel()
         self.permits.put(False)
@@ -89,7 +97,7 @@ def batches(job: Job) -> Generator[Itemsets, None, None]:
     stop = weakref.finalize(producer, producer.stop)
     try:
         producer.thread.start()
-        while isinstance(batch := producer.ready.get(), Itemsets):
+        while isinstance(batch := producer.take(), Itemsets):
             producer.permits.put(True)
             yield batch
         if batch is not None:

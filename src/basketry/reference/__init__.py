@@ -1,8 +1,8 @@
 """The mining functions again, in plain sets and integers, straight from the definitions.
 
 They are slow, and meant for checking and for reading. Each returns a list of named tuples equal to those
-that the real result yields, so `set(bk.mine_rules(...)) == set(reference.mine_rules(...))`. Itemsets and rules
-come in the order of `top_k`. `algorithm`, `threads`, `memory_limit` and `progress` have no effect.
+that the real result yields, so `set(bk.mine_rules(...)) == set(reference.mine_rules(...))`. Itemsets and
+rules come in the order of `top_k`. `algorithm`, `threads`, `memory_limit` and `progress` have no effect.
 """
 
 from basketry.reference.itemsets import Itemset, count_itemsets, iter_itemsets, mine_itemsets

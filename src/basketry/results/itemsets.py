@@ -17,6 +17,9 @@ class Itemsets(Table):
     _ROW_NAME = "Itemset"
     _NOUN = "itemset"
 
+    # The native query whose whole answer these rows are, which makes splitting quicker. Selections lose it.
+    _answered: Any = None
+
     def __init__(self, items: Ragged, count: NDArray[np.int64], origin: Origin) -> None:
         super().__init__({"items": items}, {"count": frozen(np.asarray(count, np.int64))}, origin)
 
@@ -49,6 +52,7 @@ class Itemsets(Table):
             max_consequent=max_consequent,
             antecedent=antecedent,
             consequent=consequent,
+            answered=self._answered,
             data=data,
             threads=threads,
             memory_limit=memory_limit,
