@@ -112,7 +112,7 @@ class Groups(Mapping[Any, Result], Generic[Result]):
         self, n: int = ROWS_SHOWN, width: int | None = None, spell: Callable[[str], str] = str
     ) -> str:
         """The best `n` rows of each of the first groups."""
-        shown = islice(self.items(), GROUPS_SHOWN)
+        shown: Iterator[tuple[Any, Any]] = islice(self.items(), GROUPS_SHOWN)
         return "\n\n".join(
             [
                 self._summary(),
