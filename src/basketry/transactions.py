@@ -179,7 +179,7 @@ def as_transactions(data: Any, **options: Any) -> Transactions:
     return read(data, **options) if is_file else Transactions(data, **options)
 
 
-class Groups:
+class SplitTransactions:
     """Baskets split by key. Iterating yields each key and its Transactions, with the catalogue of `whole`."""
 
     def __init__(self, whole: Transactions, members: list[tuple[Any, NDArray[Any]]]) -> None:
@@ -195,16 +195,16 @@ class Groups:
             yield key, Transactions.from_encoded(encoded, catalogue)
 
 
-def split_groups(data: Any, by: Any, **options: Any) -> Groups:
+def split_groups(data: Any, by: Any, **options: Any) -> SplitTransactions:
     """The groups of a frame or file, by ascending key.
 
     `by` is a column, or a list of them, which makes the keys tuples. `options` are those of `read`.
     """
     from basketry.input.sources import grouped_rows
 
-    if isinstance(data, Groups):
+    if isinstance(data, SplitTransactions):
         return data
     if isinstance(data, Transactions):
         raise InputError({"by": ...}, " needs the frame or file itself: Transactions keep no other columns.")
     rows, members = grouped_rows(data, by, options)
-    return Groups(Transactions.from_rows(rows), list(members))
+    return SplitTransactions(Transactions.from_rows(rows), list(members))
