@@ -236,3 +236,11 @@ def test_a_long_table_gets_its_options_suggested(data_file):
     assert (
         "--basket Transaction --item Item" in invoke(data_file("retail/BreadBasket_DMS.csv"), "rules").stderr
     )
+
+
+def test_no_advice_to_exclude_what_is_already_excluded(tmp_path):
+    file = tmp_path / "orders.csv"
+    file.write_text("order,item\n1,tea\n1,NONE\n2,tea\n")
+    line = "itemsets --basket order --item item --min-count 1"
+    assert "--excluding NONE" in run(file, line).stderr
+    assert not run(file, f"{line} --excluding NONE").stderr

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from basketry._native.encode import look_up
 from basketry.errors import InputError
+from basketry.input.names import as_text, match_name, suggest
 
 
 class Catalogue:
     """An item's code is its position in `labels`. Immutable.
 
     `columns` has each item's source column, or is None unless the data was a table. `integers` has the labels
-    as an array where they arrived as one, which spares making a Python object for each.
+    as an array where they arrived as one, which spares making a Python object for each. `aliases` has the
+    code of each item by the text that `label=` replaced, and `folds_case` says that `fold_case` was given.
     """
 
     def __init__(
@@ -25,7 +27,10 @@ class Catalogue:
         columns: Iterable[Any] | None = None,
         bins: Mapping[Any, Sequence[float]] | None = None,
         column_order: Iterable[Any] = (),
+        aliases: Mapping[str, int] | None = None,
+        folds_case: bool = False,
     ) -> None:
+        self.aliases, self._folds_case = MappingProxyType(dict(aliases or {})), folds_case
         self._column_order = tuple(column_order)
         self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
         self.integers = labels if isinstance(labels, np.ndarray) and labels.dtype == np.int64 else None
@@ -44,7 +49,10 @@ class Catalogue:
         return hash(self.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Catalogue, (self._labels, self.columns, dict(self.bins), self._column_order)
+        return Catalogue, (self._labels, *self._besides_labels())
+
+    def _besides_labels(self) -> tuple[Any, ...]:
+        return self.columns, dict(self.bins), self._column_order, dict(self.aliases), self._folds_case
 
     @cached_property
     def labels(self) -> tuple[Any, ...]:
@@ -62,14 +70,42 @@ class Catalogue:
             found.setdefault(column, []).append(code)
         return {column: codes for column, codes in found.items() if codes}
 
+    def _spelling(self, label: Any) -> str:
+        text = as_text(label)
+        return text.casefold() if self._folds_case else text
+
+    @cached_property
+    def _code_of_spelling(self) -> dict[str, int | None]:
+        """None where several items are spelt alike."""
+        found: dict[str, int | None] = {}
+        for code, label in enumerate(self.labels):
+            spelling = self._spelling(label)
+            found[spelling] = None if spelling in found else code
+        return {self._spelling(alias): code for alias, code in self.aliases.items()} | found
+
+    def find(self, label: Any) -> int | None:
+        """The code of an item in new data, where the text "39" may have become a number, or the reverse."""
+        code = self.code_of.get(label)
+        if code is None and isinstance(label, str | int | float | np.number) and label == label:
+            return self._code_of_spelling.get(self._spelling(label))
+        return code
+
+    def find_all(self, other: "Catalogue") -> list[int | None]:
+        """`find` for each item of `other`. Aliases go first: an item's name can differ between files."""
+        found = list(map(self.find, other.labels))
+        if self.aliases and other.aliases:
+            found = [None] * len(other)
+        for alias, at in other.aliases.items():
+            if (code := self.aliases.get(alias, self.find(alias))) is not None:
+                found[at] = code
+        return found
+
     def codes(self, labels: Any) -> list[int]:
         """The distinct codes of some labels, in the order given. A bare label is one, and None is none."""
         return list(dict.fromkeys(self._code(label, ()) for label in self._several(labels)))
 
     def side_codes(self, labels_or_columns: Any) -> list[int]:
         """As `codes`, but the name of a table's column stands for all its items."""
-        from basketry.input.names import match_name
-
         codes: list[int] = []
         for name in self._several(labels_or_columns):
             column = None if self._has(name) else match_name(name, self.column_codes)
@@ -83,7 +119,7 @@ class Catalogue:
         """
         if isinstance(baskets, list | tuple) and not (baskets and isinstance(baskets[0], Mapping)):
             try:
-                return look_up(baskets, self.code_of)
+                return look_up(baskets, self.code_of, self.find)
             except TypeError as error:
                 raise InputError(f"A basket holds something that cannot be an item ({error}).") from None
         from basketry.input.new_rows import encode_new
@@ -97,7 +133,7 @@ class Catalogue:
         return encode_table_rows(self, rows)
 
     def with_labels(self, labels: Iterable[Any]) -> "Catalogue":
-        return Catalogue(tuple(labels), self.columns, self.bins, self._column_order)
+        return Catalogue(tuple(labels), *self._besides_labels())
 
     def to_state(self) -> dict[str, Any]:
         """What `from_state` needs, as data that JSON can hold."""
@@ -108,6 +144,8 @@ class Catalogue:
             "columns": None if self.columns is None else [to_json(column) for column in self.columns],
             "bins": [[to_json(name), [to_json(edge) for edge in edges]] for name, edges in self.bins.items()],
             "column_order": [to_json(column) for column in self._column_order],
+            "aliases": dict(self.aliases),
+            "folds_case": self._folds_case,
         }
 
     @classmethod
@@ -116,11 +154,16 @@ class Catalogue:
 
         if state["columns"] is not None and len(state["columns"]) != len(state["labels"]):
             raise ValueError("the catalogue's columns do not match its labels")
+        aliases = dict(state.get("aliases", {}))
+        if not all(type(code) is int and 0 <= code < len(state["labels"]) for code in aliases.values()):
+            raise ValueError("an alias in the catalogue names no item")
         return cls(
             [from_json(label) for label in state["labels"]],
             None if state["columns"] is None else map(from_json, state["columns"]),
             {from_json(name): [from_json(edge) for edge in edges] for name, edges in state["bins"]},
             map(from_json, state.get("column_order", ())),
+            aliases,
+            bool(state.get("folds_case")),
         )
 
     def _has(self, label: Any) -> bool:
@@ -139,7 +182,7 @@ class Catalogue:
     def _code(self, label: Any, columns: Iterable[Any]) -> int:
         if self._has(label):
             return self.code_of[label]
-        from basketry.input.names import suggest
-
+        if self.aliases and as_text(label) in self.aliases:
+            return self.aliases[as_text(label)]
         noun = "item or column" if columns else "item"
         raise InputError(f"There is no {noun} {label!r}.{suggest(label, [*columns, *self.labels])}")

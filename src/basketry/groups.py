@@ -10,6 +10,7 @@ import numpy as np
 
 from basketry._native import core
 from basketry.errors import InputError
+from basketry.input.names import suggest
 from basketry.job import Job, Settings
 from basketry.progress import make_context
 from basketry.query import Query
@@ -39,7 +40,12 @@ class Groups(Mapping[Any, Result], Generic[Result]):
         self._names = [str(name) for name in (by if self._several else [by])]
 
     def __getitem__(self, key: Any) -> Result:
+        if key not in self._results:
+            raise KeyError(f"There is no group {key!r}.{suggest(key, list(self._results))}")
         return self._results[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._results
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._results)
@@ -47,9 +53,14 @@ class Groups(Mapping[Any, Result], Generic[Result]):
     def __len__(self) -> int:
         return len(self._results)
 
-    def map(self, function: Callable[[Result], Any]) -> Groups[Any]:
-        """Replace each result, as in `groups.map(lambda rules: rules.sort("lift").head(10))`."""
-        return Groups(self.by, {key: function(result) for key, result in self.items()})
+    def map(self, function: Callable[[Result], Any]) -> Any:
+        """Replace each result, as in `groups.map(lambda rules: rules.sort("lift").head(10))`.
+
+        A function that gives anything but itemsets or rules, such as `len`, makes a plain dict.
+        """
+        mapped = {key: function(result) for key, result in self.items()}
+        are_results = all(isinstance(value, Itemsets | Rules) for value in mapped.values())
+        return Groups(self.by, mapped) if are_results else mapped
 
     def _values(self, key: Any) -> Sequence[Any]:
         return key if self._several else [key]

@@ -12,6 +12,7 @@ from basketry.arguments import check_integer, check_number
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError
 from basketry.evaluation import Scores, scores
+from basketry.input.names import match_name
 from basketry.progress import make_context
 from basketry.ragged import Ragged, offsets_of
 from basketry.recommendations import Recommendations
@@ -21,7 +22,7 @@ _Lists = tuple[NDArray[np.int64], NDArray[Any]]
 
 
 class RuleIndex:
-    """Rules ready for matching. The higher score wins, then the higher count, shorter rule, earlier row."""
+    """Rules ready for matching. The better score wins, then the higher count, shorter rule, earlier row."""
 
     def __init__(
         self,
@@ -30,12 +31,13 @@ class RuleIndex:
         score: Any,
         count: NDArray[np.int64],
         catalogue: Catalogue,
+        lowest_is_best: bool = False,
     ) -> None:
         if not isinstance(score, np.ndarray) or score.dtype.kind not in "biuf" or np.isnan(score).any():
             raise InputError({"by": ...}, " must name a measure, or a column with a number for every rule.")
         self._antecedent, self._consequent = antecedent, consequent
         self._score, self._count = score.astype(float, copy=False), count
-        self._catalogue = catalogue
+        self._catalogue, self._sign = catalogue, 1 if lowest_is_best else -1
         self._kept_rules: dict[int, Any] = {}
 
     def recommend(self, baskets: Any, k: int, rules: Any, *, threads: int | None = None) -> Recommendations:
@@ -81,17 +83,28 @@ class RuleIndex:
         self, rows: NDArray[np.int64], offered: _Lists, groups: NDArray[np.uint32] | None
     ) -> Recommender:
         sizes = self._antecedent.sizes() + self._consequent.sizes()
-        rows = rows[np.lexsort((sizes[rows], -self._count[rows], -self._score[rows]))]
+        rows = rows[np.lexsort((sizes[rows], -self._count[rows], self._sign * self._score[rows]))]
         antecedents = self._antecedent.offsets, self._antecedent.codes
         with make_context() as context:
             return Recommender(context, antecedents, offered, rows, len(self._catalogue), groups)
+
+    def _as_record(self, row: Any) -> Any:
+        """A row of a frame, as `iloc` or `itertuples` gives it, becomes a dict. Anything else stays."""
+        if isinstance(row, tuple) and hasattr(row, "_asdict"):
+            return row._asdict()
+        if getattr(row, "ndim", 0) == 1 and hasattr(row, "to_dict") and row.index.dtype.kind == "O":
+            columns = self._catalogue.column_codes
+            if any(match_name(name, columns) is not None for name in row.index):
+                return row.to_dict()
+        return row
 
     def _encode(self, baskets: Any) -> tuple[_Lists, _Lists | None]:
         """The baskets' codes and, for a table's raw rows, one item of each column that a row gave."""
         if self._catalogue.columns is None or isinstance(baskets, Transactions):
             return self._catalogue.encode(baskets), None
-        if isinstance(baskets, Iterator):
-            baskets = list(baskets)
+        baskets = self._as_record(baskets)
+        if isinstance(baskets, list | tuple | Iterator):
+            baskets = list(map(self._as_record, baskets))
         if isinstance(baskets, list | tuple) and not (baskets and isinstance(baskets[0], Mapping)):
             return self._catalogue.encode(baskets), None
         offsets, codes, given = self._catalogue.encode_rows(baskets)

@@ -61,7 +61,9 @@ class Transactions:
     def _fill(self, rows: Rows) -> None:
         labels, item_of_code = rows.order_items()
         columns = map(rows.columns.get, labels) if rows.columns else None
-        self._catalogue = Catalogue(labels, columns, rows.bins, dict.fromkeys(rows.columns.values()))
+        details = columns, rows.bins, dict.fromkeys(rows.columns.values())
+        aliases = _alias_codes(rows, labels) if rows.aliases else None
+        self._catalogue = Catalogue(labels, *details, aliases, rows.folds_case)
         self._encoded = Baskets(Context(), rows.offsets, rows.codes, len(labels), item_of_code)
         self._dropped = rows.dropped
 
@@ -140,6 +142,12 @@ class Transactions:
         if self._dropped:
             lines.append(f"  left out: {', '.join(f'{n:,} {reason}' for reason, n in self._dropped.items())}")
         return "\n".join(lines)
+
+
+def _alias_codes(rows: Rows, labels: Any) -> dict[str, int]:
+    """The labels have been tidied since the aliases were noted, and some occur in no basket."""
+    find = Catalogue(labels, folds_case=rows.folds_case).find
+    return {alias: code for alias, label in rows.aliases.items() if (code := find(label)) is not None}
 
 
 def read(

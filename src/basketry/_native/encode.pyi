@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -17,5 +17,7 @@ def flatten(
 def number_objects(values: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
     """The distinct values as they first appear, and each value's position among them, -1 if it is missing."""
 
-def look_up(baskets: Iterable[Any], code_of: dict[Any, int]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+def look_up(
+    baskets: Iterable[Any], code_of: dict[Any, int], find: Callable[[Any], int | None] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
     """Offsets and codes of the items that `code_of` knows."""

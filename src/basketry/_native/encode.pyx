@@ -377,13 +377,16 @@ def number_objects(values):
     return numbering.labels, array
 
 
-def look_up(baskets, dict code_of):
+def look_up(baskets, dict code_of, find=None):
+    """`find` is asked about each item that `code_of` lacks."""
     cdef list offsets = [0], codes = []
     for basket in baskets:
         if type(basket) is not list and type(basket) is not tuple:
             basket = as_sequence(basket, len(offsets) - 1) or ()
         for item in basket:
             code = code_of.get(item)
+            if code is None and find is not None:
+                code = find(item)
             if code is not None:
                 codes.append(code)
         offsets.append(len(codes))

@@ -28,8 +28,9 @@ def load_rules(file: str) -> Any:
     return rules
 
 
-def note_unknown(labels: Any, catalogue: Catalogue) -> None:
-    if unknown := [label for label in dict.fromkeys(labels) if label not in catalogue.code_of]:
+def note_unknown(new: Catalogue, catalogue: Catalogue) -> None:
+    found = zip(new.labels, catalogue.find_all(new), strict=True)
+    if unknown := [label for label, code in found if code is None]:
         hint = suggest(unknown[0], catalogue.labels) if len(unknown) == 1 else ""
         note(f"Ignored what the mined data lacks: {show(unknown, 5)}.{hint if hint.endswith('?') else ''}")
 
@@ -38,7 +39,7 @@ def typed_baskets(texts: tuple[str, ...], catalogue: Catalogue) -> list[Any]:
     """For a table, each `COLUMN=VALUE` is a raw value."""
     if catalogue.columns is None:
         baskets = [values.labels([text], catalogue.labels) for text in texts]
-        note_unknown((label for basket in baskets for label in basket), catalogue)
+        note_unknown(Catalogue([*{label: None for basket in baskets for label in basket}]), catalogue)
         return baskets
     return [dict(typed_cell(part, catalogue) for part in values.comma_list(text)) for text in texts]
 
@@ -72,11 +73,8 @@ def file_baskets(file: str, reading: Given, catalogue: Catalogue) -> tuple[Any, 
         options.note_dropped(data)
     else:
         data = options.read(file, reading)
-    # A CSV file has the text 39 where a FIMI or Parquet file had the integer.
-    by_text = {str(label): label for label in catalogue.labels}
-    labels = [by_text.get(str(label), label) for label in data.items]
-    note_unknown(labels, catalogue)
-    return Transactions.from_encoded(data.encoded, Catalogue(labels)), keys
+    note_unknown(data.catalogue, catalogue)
+    return data, keys
 
 
 @click.command("recommend")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from basketry.errors import InputError
+from basketry.input.cells import are_printed_lists
 from basketry.input.names import fold, show
 from basketry.input.onehot import holds_bits
 from basketry.input.table import Table
@@ -40,6 +41,8 @@ def _likely_options(table: Table) -> dict[str, Any] | None:
     others = [table.names[index] for index in indices[:200] if not holds_bits(table, index)]
     if 1 <= len(others) <= 2 and len(indices) > 2 * len(others):
         return {"layout": "onehot", "exclude": others[0] if len(others) == 1 else others}
+    if printed := [index for index in indices[:200] if are_printed_lists(table.at(index).values[:100])]:
+        return {"item": table.names[printed[0]], "item_sep": ","}
     if 1 <= len(indices) <= 3:
         cells = [value for value in table.at(indices[-1]).values[:100] if isinstance(value, str)]
         for mark in ",;|":
@@ -51,6 +54,11 @@ def _likely_options(table: Table) -> dict[str, Any] | None:
 
 
 def unclear_layout(table: Table, lead: str | None = None) -> InputError:
+    if len(table.names) == 1 and re.fullmatch(r"[\d\s-]+ -1\s+-2", str(table.names[0])):
+        return InputError(
+            f"{table.source} holds sequences in SPMF format. "
+            "Use read_sequences in Python, or the command basketry sequences."
+        )
     parts: list[Any] = [lead or f"The layout of {table.source} is not certain."]
     parts.append(f" Its columns are {show(table.names, 30)}.")
     if likely := _likely_options(table):

@@ -9,6 +9,7 @@ import numpy as np
 
 from basketry.errors import InputError
 from basketry.input.column import Column
+from basketry.input.names import fold, match_name
 from basketry.input.rows import Rows
 from basketry.input.table import ObjectTable, Table, holds_collections, rows_of_cells
 
@@ -104,10 +105,23 @@ def _is_a(data: Any, module: str, name: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
+def with_named_levels(data: Any, wanted: list[Any]) -> Any:
+    """A level of a pandas index becomes a column if an option names it and no column has its name."""
+    if not (wanted and (_is_a(data, "pandas", "DataFrame") or _is_a(data, "pandas", "Series"))):
+        return data
+    frame = data if data.ndim == 2 else data.to_frame()
+    named = set(map(fold, wanted))
+    levels = [name for name in frame.index.names if name is not None and fold(name) in named]
+    levels = [name for name in levels if match_name(name, frame.columns.tolist()) is None]
+    return frame.reset_index(levels) if levels else frame
+
+
 def as_table(data: Any) -> Table | None:
     """None means that `data` is a plain iterable of rows."""
     if isinstance(data, Table):
         return data
+    if _is_a(data, "basketry.sequences.data", "Sequences"):
+        raise InputError("These are Sequences. Call mine_sequences, or pass their baskets: data.baskets.")
     if _is_a(data, "pandas", "DataFrame") or _is_a(data, "pandas", "Series"):
         return PandasTable(data if data.ndim == 2 else data.to_frame())
     if _is_a(data, "polars", "LazyFrame"):

@@ -44,6 +44,7 @@ def commonest_spellings(labels: list[Any], counts: NDArray[Any]) -> list[Any]:
 
 
 def fold_case(rows: Rows) -> None:
+    rows.folds_case = True
     if isinstance(rows.values, list):
         counts = np.bincount(rows.codes, minlength=len(rows.values))
         _replace(rows, Column(rows.values, rows.codes).relabel(commonest_spellings(rows.values, counts)))

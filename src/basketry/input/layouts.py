@@ -7,8 +7,9 @@ import numpy as np
 
 from basketry._native import arrays
 from basketry.errors import InputError
+from basketry.input.cells import split_cells
 from basketry.input.column import Codes, Column
-from basketry.input.names import clean, several
+from basketry.input.names import several
 from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list, take_rows
 from basketry.input.table import Table
@@ -75,7 +76,7 @@ def _basket_rows(table: Table, chosen: Sequence[int], layout: Layout) -> Rows:
         return table.lists(chosen[0])
     if layout.item_sep is not None and len(chosen) == 1:
         column = table.at(chosen[0])
-        split = Rows.from_lists([*map(clean, str(cell).split(layout.item_sep))] for cell in column.values)
+        split = Rows.from_lists(split_cells(column.values, layout.item_sep))
         sources, codes = column.filled()
         dropped = {"missing baskets": len(table) - len(sources)}
         rows = Rows(*take_rows(split.offsets, split.codes, codes), split.values, dropped)

@@ -9,6 +9,7 @@ from basketry._native import arrays
 from basketry.errors import InputError
 from basketry.input.column import Codes, Column
 from basketry.input.labels import commonest_spellings
+from basketry.input.names import as_text
 from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list
 from basketry.input.table import Table
@@ -46,11 +47,22 @@ def long_rows(table: Table, layout: Layout, groups: Codes | None = None) -> Rows
     has_lines = offsets[1:] > offsets[:-1]
     dropped["baskets with no line left"] = n_keys - int(np.count_nonzero(has_lines))
     rows = Rows(offsets[np.append(True, has_lines)], grouped, items.values, dropped)
+    if layout.label is not None:
+        rows.aliases = _aliases(table.column(layout.item), items)
     if groups is not None:
         sources = np.empty(n_keys + 1, np.int64)
         sources[keys] = np.arange(len(keys))
         rows.sources = sources[:-1][has_lines]
     return rows
+
+
+def _aliases(given: Column, named: Column) -> dict[str, Any]:
+    name_of = np.full(len(given.values), -1, np.int32)
+    is_kept = named.codes >= 0
+    name_of[given.codes[is_kept]] = named.codes[is_kept]
+    names = as_list(named.values)
+    pairs = zip(as_list(given.values), name_of.tolist(), strict=True)
+    return {as_text(item): names[at] for item, at in pairs if at >= 0}
 
 
 def _display_names(table: Table, items: Column, label: Any) -> list[Any]:

@@ -17,6 +17,11 @@ def clean_all(values: list[Any]) -> list[Any]:
     return [(v.strip() if v.isascii() else clean(v)) if type(v) is str else v for v in values]
 
 
+def as_text(label: Any) -> str:
+    """A label as a text file would give it. A column of integers with gaps arrives as floats."""
+    return clean(str(int(label) if isinstance(label, float) and label.is_integer() else label))
+
+
 def fold(name: Any) -> str:
     return clean(str(name)).casefold()
 

@@ -28,7 +28,12 @@ Encoded = tuple[NDArray[np.int64], NDArray[np.uint32]]
 
 
 def _known(catalogue: Catalogue, rows: Rows) -> Encoded:
-    new_codes = np.array([catalogue.code_of.get(label, -1) for label in as_list(rows.values)], np.int32)
+    find = catalogue.find if catalogue.columns is None else catalogue.code_of.get
+    return _recoded(rows, map(find, as_list(rows.values)))
+
+
+def _recoded(rows: Rows, found: Iterable[int | None]) -> Encoded:
+    new_codes = np.array([-1 if code is None else code for code in found], np.int32)
     offsets, codes = without_missing(rows.offsets, translate(rows.codes, new_codes))
     return offsets, codes.view(np.uint32)
 
@@ -43,13 +48,13 @@ def encode_new(catalogue: Catalogue, data: Any) -> Encoded:
                     {"bins": {name: list(catalogue.bins[name]) if name in catalogue.bins else None}},
                     ".",
                 )
-        return _known(catalogue, Rows(*data.encoded.lists(), list(data.items)))
+        return _recoded(Rows(*data.encoded.lists(), []), catalogue.find_all(data.catalogue))
     table = None if is_path(data) or isinstance(data, Mapping) else as_table(data)
     if table is None and not is_path(data) and not isinstance(data, Mapping):
         rest: Iterator[Any] = iter(data)
         first = list(islice(rest, 1))
         if not (first and isinstance(first[0], Mapping)):
-            return look_up(chain(first, rest), catalogue.code_of)
+            return look_up(chain(first, rest), catalogue.code_of, catalogue.find)
         data = [*first, *rest]
     data = data if table is None else table
     if catalogue.columns is not None and not (table and len(table.names) == 1 and table.holds_lists(0)):

@@ -15,10 +15,13 @@ from basketry.input.numbers import NO_NUMBER, read_numbers
 from basketry.input.rows import Rows, Values, as_list, without_missing
 from basketry.input.table import Table
 
-_BITS = frozenset({"0", "1", "0.0", "1.0", "0,0", "1,0", "true", "false"})
+# Spreadsheets save true and false in the language of their user.
+_TRUE = ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
+_FALSE = ("false", "falsch", "faux", "falso", "onwaar")
+_BITS = frozenset({"0", "1", "0.0", "1.0", "0,0", "1,0", *_TRUE, *_FALSE})
 _WORDS = {
-    **dict.fromkeys(["true", "t", "yes", "y", "x"], True),
-    **dict.fromkeys(["false", "f", "no", "n", *NO_NUMBER], False),
+    **dict.fromkeys([*_TRUE, "t", "yes", "y", "x"], True),
+    **dict.fromkeys([*_FALSE, "f", "no", "n", *NO_NUMBER], False),
 }
 _KEY_NAME = re.compile(
     r"(^|[\W_])(t?id|no|nr|number|index)$|^(transaction|basket|order|invoice|unnamed)[\W_\d]*(id|no)?$"

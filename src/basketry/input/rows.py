@@ -32,6 +32,8 @@ class Rows:
         self.dropped = {reason: int(count) for reason, count in (dropped or {}).items() if count}
         self.columns: dict[Any, Any] = {}  # the source column by value, for a table
         self.bins: dict[Any, tuple[float, ...]] = {}
+        self.aliases: dict[str, Any] = {}  # each value by the text that `label=` replaced
+        self.folds_case = False
         self.sources: NDArray[Any] | None = None  # a table row for each row, unless they are the same
 
     def __len__(self) -> int:

@@ -12,7 +12,7 @@ from basketry.errors import InputError
 from basketry.input import labels
 from basketry.input.column import Column
 from basketry.input.files import File
-from basketry.input.frames import as_table
+from basketry.input.frames import as_table, with_named_levels
 from basketry.input.layouts import table_rows
 from basketry.input.names import several
 from basketry.input.options import Layout
@@ -62,7 +62,7 @@ def open_data(data: Any, layout: Layout, wanted: list[Any], only_wanted: bool = 
                 f"{data.name} has a basket on each line and no columns. Leave out the layout options."
             )
         return opened
-    table = as_table(data)
+    table = as_table(with_named_levels(data, wanted))
     if table is not None:
         return table
     if layout.layout in (None, "baskets") and not wanted:

@@ -118,18 +118,21 @@ class Table:
         return keys.codes, len(keys.values)
 
 
+def _is_collection(cell: Any) -> bool:
+    """pandas has array types of its own, which `groupby(...).unique()` puts in cells."""
+    return isinstance(cell, COLLECTIONS) or getattr(cell, "ndim", 0) == 1
+
+
 def holds_collections(cells: Iterable[Any]) -> bool:
-    first = next((cell for cell in cells if isinstance(cell, COLLECTIONS) or not is_missing(cell)), None)
-    return isinstance(first, COLLECTIONS)
+    first = next((cell for cell in cells if _is_collection(cell) or not is_missing(cell)), None)
+    return _is_collection(first)
 
 
 def rows_of_cells(cells: Any) -> Rows:
     """The baskets in a column of Python collections."""
     rows = Rows.from_lists(cells.tolist() if isinstance(cells, np.ndarray) else cells)
     if rows.dropped:
-        rows.sources = np.flatnonzero(
-            [isinstance(cell, COLLECTIONS) or not is_missing(cell) for cell in cells]
-        )
+        rows.sources = np.flatnonzero([_is_collection(cell) or not is_missing(cell) for cell in cells])
     return rows
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError
-from basketry.input.names import fold, show
+from basketry.input.names import as_text, fold, show
 from basketry.ragged import Ragged
 
 # A wide price list must have one column whose name holds one of these.
@@ -25,8 +25,9 @@ def prices_by_code(
     for side in sides:
         is_needed[side.codes] = True
     labels = [catalogue.labels[code] for code in np.flatnonzero(is_needed).tolist()]
+    known = [*labels, *(alias for alias, code in catalogue.aliases.items() if is_needed[code])]
     is_mapping = isinstance(source, Mapping) or (getattr(source, "ndim", 0) == 1 and hasattr(source, "items"))
-    prices_of = _finder(source.items() if is_mapping else _read(source, argument, labels), catalogue)
+    prices_of = _finder(source.items() if is_mapping else _read(source, argument, known), catalogue)
     found = [{_number(argument, label, price) for price in prices_of(label)} for label in labels]
     if missing := [label for label, prices in zip(labels, found, strict=True) if not prices]:
         raise InputError(
@@ -44,7 +45,7 @@ def prices_by_code(
 
 
 def _finder(pairs: _Pairs, catalogue: Catalogue) -> Callable[[Any], list[Any]]:
-    """A key that is no item stands for those that differ only in type, letter case or surrounding space."""
+    """A key that is no item stands for its alias, or for those that differ in type, case or outer space."""
     exact: dict[Any, list[Any]] = {}
     loose: dict[str, list[Any]] = {}
     for key, price in pairs:
@@ -52,6 +53,8 @@ def _finder(pairs: _Pairs, catalogue: Catalogue) -> Callable[[Any], list[Any]]:
             continue
         if key in catalogue.code_of:
             exact.setdefault(key, []).append(price)
+        elif (code := catalogue.aliases.get(as_text(key))) is not None:
+            exact.setdefault(catalogue.labels[code], []).append(price)
         else:
             loose.setdefault(fold(key), []).append(price)
     return lambda label: exact.get(label) or loose.get(fold(label), [])

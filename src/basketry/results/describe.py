@@ -17,7 +17,8 @@ def counted(n: int, noun: str) -> str:
 
 
 def _share(count: int, origin: Origin) -> str:
-    return f"{100 * count / max(origin.n_transactions, 1):.3g}%"
+    percent = f"{100 * count / max(origin.n_transactions, 1):.3g}%"
+    return "over 99.9%" if percent == "100%" and count < origin.n_transactions else percent
 
 
 def _lift(min_lift: float) -> str:

@@ -58,4 +58,8 @@ class Itemsets(Table):
             memory_limit=memory_limit,
             progress=progress,
         )
-        return Rules(*columns)
+        rules = Rules(*columns)
+        if len(self) < self._notes.get("n_mined", 0):
+            # Choosing among the itemsets does not shrink the search that `significant` corrects for.
+            return rules._noted(n_mined=len(rules), largest_size=self._notes["largest_size"])
+        return rules

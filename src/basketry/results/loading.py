@@ -53,6 +53,11 @@ def _is_sound(parameter: str, value: Any, n_items: int) -> bool:
 
 def _read_header(file: pq.ParquetFile, path: str) -> dict[str, Any]:
     text = (file.metadata.metadata or {}).get(HEADER_KEY)
+    if text is None and {"count", "support"} <= set(file.schema_arrow.names):
+        raise InputError(
+            f"{path} is a plain table of results, as groups and data frames write, and lacks the counts that "
+            "load() needs. To load a group later, write its own result: groups[key].write(path)."
+        )
     if text is None:
         raise InputError(
             f"{path} is Parquet but not a stored result. load() reads what a result's write() saved; "

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native.measures import log_fisher
+from basketry.input.names import several
 from basketry.ragged import Ragged, frozen
 from basketry.results import selection
 from basketry.results.origin import Origin
@@ -24,6 +25,12 @@ if TYPE_CHECKING:
     from basketry.ranking import Weights
     from basketry.recommend import RuleIndex
     from basketry.report import RuleView
+
+
+def _lowest_is_best(name: str) -> bool:
+    from basketry import measures
+
+    return name == "rank" or measures.find(name) is measures.CATALOGUE["fishers_p"]
 
 
 class Rules(Table):
@@ -80,9 +87,10 @@ class Rules(Table):
 
         return list(dict.fromkeys([*super()._known_names(), *CATALOGUE]))
 
-    def with_measures(self, *names: str) -> Self:
+    def with_measures(self, *names: str | Sequence[str]) -> Self:
         """Add measures from `basketry.measures.CATALOGUE` as columns."""
-        return self.with_columns(**{name: self[name] for name in names if name not in self.columns})
+        flat = [name for given in names for name in several(given)]
+        return self.with_columns(**{name: self[name] for name in flat if name not in self.columns})
 
     # Fewer rules
 
@@ -109,10 +117,11 @@ class Rules(Table):
         return self._select(np.flatnonzero(keep), "non_redundant()")
 
     def best_per_itemset(self, by: str = "confidence") -> Self:
-        """Keep one rule for each itemset, the highest by a column or measure."""
+        """Keep one rule for each itemset, the best by a column or measure."""
         from basketry.pruning import best_per_itemset
 
-        keep = best_per_itemset(self.antecedent, self.consequent, self[by], self._origin.memory_limit)
+        merit = -self[by].astype(float) if _lowest_is_best(by) else self[by]
+        keep = best_per_itemset(self.antecedent, self.consequent, merit, self._origin.memory_limit)
         return self._select(np.flatnonzero(keep))
 
     def significant(self, alpha: float = 0.05, adjust: str = "holm", n_tests: int | None = None) -> Self:
@@ -193,7 +202,9 @@ class Rules(Table):
             from basketry.recommend import RuleIndex
 
             catalogue = self._origin.catalogue
-            self._indexes[by] = RuleIndex(self.antecedent, self.consequent, self[by], self.count, catalogue)
+            self._indexes[by] = RuleIndex(
+                self.antecedent, self.consequent, self[by], self.count, catalogue, _lowest_is_best(by)
+            )
         return self._indexes[by]
 
     def recommend(

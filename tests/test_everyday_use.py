@@ -1,0 +1,77 @@
+"""Shapes of data and chains of calls that first-time users reach for."""
+
+import io
+
+import pandas as pd
+import pytest
+
+import basketry as bk
+
+LINES = pd.DataFrame({"shop": list("AAB"), "order": [1, 1, 2], "item": ["tea", "jam", "tea"]})
+BASKETS = [("jam", "tea"), ("tea",)]
+
+
+def test_an_option_may_name_a_level_of_the_index():
+    assert list(bk.Transactions(LINES.set_index(["shop", "order"]), basket="order", item="item")) == BASKETS
+    assert list(bk.Transactions(LINES.set_index("order")["item"], basket="Order", item="item")) == BASKETS
+
+
+@pytest.mark.parametrize("dtype", ["string", "category"])
+def test_cells_may_be_pandas_arrays(dtype):
+    assert list(bk.Transactions(LINES.astype({"item": dtype}).groupby("order")["item"].unique())) == BASKETS
+
+
+@pytest.mark.parametrize(
+    ("cell", "items"),
+    [
+        ("['tea', \"baker's, dozen\"]", ("baker's, dozen", "tea")),
+        ('["caf\\u00e9","\\ud83c\\udf75"]', ("café", "🍵")),
+        ("['jam' 'tea']", ("jam", "tea")),
+        ("{green tea,jam}", ("green tea", "jam")),
+        ("[1, 2]", ("1", "2")),
+        ("[]", ()),
+        ("set()", ()),
+    ],
+)
+def test_a_list_column_saved_as_csv_loses_its_brackets_and_quotes(cell, items):
+    text = pd.DataFrame({"order": [1, 2], "items": [cell, "['x']"]}).to_csv(index=False)
+    assert list(bk.read(io.StringIO(text), item="items", item_sep=",")) == [items, ("x",)]
+    with pytest.raises(bk.InputError, match='item="items", item_sep=","'):
+        bk.read(io.StringIO(text))
+
+
+def test_true_and_false_in_a_spreadsheets_language():
+    assert list(bk.read(io.StringIO("jam;tea\nWAHR;WAHR\nFALSCH;WAHR\n"))) == BASKETS
+
+
+def test_sequences_are_not_taken_for_baskets():
+    with pytest.raises(bk.InputError, match="mine_sequences"):
+        bk.mine_itemsets(bk.Sequences([[["a"], ["b"]]]), min_count=1)
+    with pytest.raises(bk.InputError, match="read_sequences"):
+        bk.read(io.StringIO("1 -1 2 3 -1 -2\n2 -1 -2\n"))
+
+
+def test_selecting_itemsets_does_not_weaken_the_correction_for_their_rules():
+    itemsets = bk.mine_itemsets([list("abcd")] * 30 + [["e"]] * 30, min_count=2)
+    pairs = itemsets[itemsets["size"] == 2]
+    assert pairs.rules().significant().notes()[-1] == itemsets.rules().significant().notes()[-1]
+
+
+def test_measures_may_come_as_a_list():
+    rules = bk.mine_rules(BASKETS, min_count=1).with_measures(["kappa", "phi"], "cosine")
+    assert rules.columns[-3:] == ("kappa", "phi", "cosine")
+
+
+def test_an_item_that_misses_one_basket_is_not_said_to_be_in_all():
+    assert "(over 99.9%)" in bk.mine_itemsets([["a"]] * 3000 + [[]], min_support=1).notes()[-1]
+
+
+def test_groups_explain_themselves(tmp_path):
+    groups = bk.mine_rules(LINES, basket="order", item="item", by="shop", min_count=1)
+    assert groups.map(len) == {"A": 2, "B": 0}
+    assert repr(groups.map(len)) == "{'A': 2, 'B': 0}"
+    with pytest.raises(KeyError, match="Did you mean 'A'"):
+        groups["a"]
+    groups.write(tmp_path / "all.parquet")
+    with pytest.raises(bk.InputError, match=r"groups\[key\]\.write"):
+        bk.load(tmp_path / "all.parquet")
