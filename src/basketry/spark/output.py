@@ -1,0 +1,52 @@
+"""From packets of results to a DataFrame with a row for each, and the columns of the local tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, types
+from pyspark.sql import functions as sql
+
+from basketry.ragged import Ragged
+from basketry.results import Itemsets, Origin, Rules
+from basketry.results.arrow import table_of
+from basketry.spark.packets import Batches, read
+from basketry.spark.vocabulary import catalogue_of_codes
+
+_ITEMSET_COLUMNS = ("items",), ("support",)
+_RULE_COLUMNS = ("antecedent", "consequent"), ("support", "confidence", "lift")
+
+
+def _spell_out(batches: Batches, labels: pa.Array, for_rules: bool) -> Iterator[pa.RecordBatch]:
+    catalogue, table_type = catalogue_of_codes(len(labels)), Rules if for_rules else Itemsets
+    lists, ratios = _RULE_COLUMNS if for_rules else _ITEMSET_COLUMNS
+    for batch in batches:
+        for at, packet in enumerate(read([batch])):
+            origin = Origin(catalogue, np.empty(0), batch["n_baskets"][at].as_py(), 1, {"threads": 1})
+            arguments: list[Any] = [*packet.columns(), origin]
+            result = table_type(*arguments)
+            sides: dict[str, Ragged] = {name: getattr(result, name) for name in lists}
+            table = table_of({**sides, **{name: result[name] for name in ("count", *ratios)}}, labels, plain=True)
+            for position, name in enumerate(lists):
+                table = table.set_column(position, name, table[name].cast(pa.list_(labels.type)))
+            if "group" in batch.schema.names:
+                table = table.append_column("group", batch["group"].take(np.full(len(table), at)))
+            yield from table.to_batches()
+
+
+def rows_of_results(
+    packets: DataFrame, labels: pa.Array, label_type: types.DataType, for_rules: bool, by: list[str]
+) -> DataFrame:
+    """As locally, the group's columns come first, with a prefix where the results use their name."""
+    lists, ratios = _RULE_COLUMNS if for_rules else _ITEMSET_COLUMNS
+    fields = [types.StructField(name, types.ArrayType(label_type)) for name in lists]
+    fields.append(types.StructField("count", types.LongType()))
+    fields += [types.StructField(name, types.DoubleType()) for name in ratios]
+    names = [field.name for field in fields]
+    schema = types.StructType([*fields, packets.schema["group"]] if by else fields)
+    rows = packets.mapInArrow(lambda batches: _spell_out(batches, labels, for_rules), schema)
+    keys = [
+        sql.col(f"group.g{at}").alias(f"by_{name}" if name.lower() in names else name) for at, name in enumerate(by)
+    ]
+    return rows.select(*keys, *names)
