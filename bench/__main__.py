@@ -72,7 +72,7 @@ def run(
             if not measured:
                 click.secho(f"\n{suite}: {suites.description(suite).partition(chr(10))[0]}", bold=True)
             record = saved.get(case.key)
-            if not (resume and record and len(record.ours.seconds) >= repeats):
+            if not (resume and record and len(record.ours.seconds) >= min(repeats, case.most_repeats)):
                 reuse = record.peers if ours_only and record and not case.own_peers else None
                 record = CaseRun(suite, case, reuse).run(repeats)
                 # Saved figures always come from alternating runs, so a tuning run leaves them alone.

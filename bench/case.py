@@ -49,6 +49,7 @@ class Case:
     own_peers: bool = False  # The peers are basketry too, so their saved timings go stale.
     metric: Literal["seconds", "bytes"] = "seconds"
     time_limit: float = 30
+    most_repeats: int = 1000  # For a case whose every round takes a minute.
 
     @property
     def key(self) -> str:

@@ -67,7 +67,7 @@ class CaseRun:
 
     def run(self, repeats: int) -> Record:
         self._first_round()
-        for _ in range(repeats - 1):
+        for _ in range(min(repeats, self.case.most_repeats) - 1):
             for contender in self.running:
                 if not self.record.ours.problem and not self.timings[contender].problem:
                     self._time(contender, self.case.time_limit, check=False)

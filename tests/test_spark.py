@@ -40,8 +40,17 @@ COMMONEST = list(bk.Transactions(LISTS).item_counts())
 
 @pytest.fixture(scope="module")
 def spark():
-    # With so little allowed on the driver, collecting the larger baskets or results would fail.
-    session = cluster.start({"spark.driver.maxResultSize": "1m", "spark.locality.wait": "0"})
+    # On tiny data, compiling costs more than it saves.
+    java_options = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    session = cluster.start(
+        {
+            "spark.driver.extraJavaOptions": java_options,
+            "spark.executor.extraJavaOptions": java_options,
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.locality.wait": "0",
+            "spark.driver.maxResultSize": "1m",  # Collecting the larger results would fail.
+        }
+    )
     session.sparkContext.setLogLevel("OFF")
     yield session
     session.stop()
@@ -79,7 +88,12 @@ def test_itemsets_equal_local_ones(spark, strategy, partitions):
 
 @pytest.mark.parametrize("strategy", STRATEGIES[1:])
 def test_rules_equal_local_ones(spark, strategy):
-    options = {"min_support": 0.03, "min_confidence": 0.3, "containing": COMMONEST[2], "excluding": COMMONEST[4]}
+    options = {
+        "min_support": 0.03,
+        "min_confidence": 0.3,
+        "containing": COMMONEST[2],
+        "excluding": COMMONEST[4],
+    }
     check("mine_rules", spread(spark, BASKETS), BASKETS, {"strategy": strategy}, max_size=4, **options)
 
 
@@ -125,7 +139,13 @@ def test_a_task_that_fails_once_changes_nothing(spark, monkeypatch, tmp_path):
 
 ORDERS = pa.Table.from_pylist(
     [
-        {"store.name": ["north", "south", None][at % 3], "day": at // 6, "till": at % 6 // 3, "Item": item, "n": at % 11}
+        {
+            "store.name": ["north", "south", None][at % 3],
+            "day": at // 6,
+            "till": at % 6 // 3,
+            "Item": item,
+            "n": at % 11,
+        }
         for at, basket in enumerate(LISTS)
         for item in [*basket, *basket[:1], *(["local"] if at % 3 == 0 else [])]
     ]
@@ -145,7 +165,10 @@ def test_long_input(spark):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("mine_itemsets", {"by": ["store.name", "till"]}), ("mine_rules", {"by": "store.name", "consequent": "local"})],
+    [
+        ("mine_itemsets", {"by": ["store.name", "till"]}),
+        ("mine_rules", {"by": "store.name", "consequent": "local"}),
+    ],
 )
 def test_each_group_is_mined_on_its_own(spark, name, options):
     check(name, spread(spark, ORDERS), ORDERS, min_support=0.1, **LONG, **options)
@@ -162,7 +185,14 @@ def test_each_group_is_mined_on_its_own(spark, name, options):
 )
 def test_labels_come_back_as_they_went_in(spark, labels):
     table = pa.table({"items": pa.ListArray.from_arrays([0, 4, 6, 7], labels.take([0, 1, 2, 3, 1, 3, 2]))})
-    check("mine_itemsets", spread(spark, table, 1), table, {"shards": 1}, min_count=1, containing=labels[3].as_py())
+    check(
+        "mine_itemsets",
+        spread(spark, table, 1),
+        table,
+        {"shards": 1},
+        min_count=1,
+        containing=labels[3].as_py(),
+    )
 
 
 def test_empty_results_have_the_usual_columns(spark):
@@ -195,14 +225,25 @@ MANY = generate.zipf(60_000, 40, 4, seed=2).arrow().cast(pa.schema({"items": pa.
 def test_auto_counts_the_items_whose_baskets_fit_no_task(spark, monkeypatch):
     used = []
     for module in (levels, sharded):
-        monkeypatch.setattr(module, "mine", lambda *given, mine=module.mine: used.append(given[-1]) or mine(*given))
-    check("mine_itemsets", spread(spark, MANY), MANY, {"memory_limit": 1_500_000}, min_support=0.02, max_size=3)
+        monkeypatch.setattr(
+            module, "mine", lambda *given, mine=module.mine: used.append(given[-1]) or mine(*given)
+        )
+    check(
+        "mine_itemsets", spread(spark, MANY), MANY, {"memory_limit": 1_500_000}, min_support=0.02, max_size=3
+    )
     assert used[0] == used[1] > 0
 
 
 def test_a_group_too_large_for_a_task_gets_the_cluster(spark):
     table = MANY.append_column("count", pa.array([None if at % 50 else 7 for at in range(len(MANY))]))
-    check("mine_itemsets", spread(spark, table), table, {"memory_limit": 5_000_000}, by="count", min_support=0.02)
+    check(
+        "mine_itemsets",
+        spread(spark, table),
+        table,
+        {"memory_limit": 5_000_000},
+        by="count",
+        min_support=0.02,
+    )
 
 
 def test_the_result_stays_on_the_executors_and_nothing_else_does(spark):
@@ -239,7 +280,9 @@ def test_a_task_takes_its_share(spark):
 )
 def test_mistakes_are_named(spark, options, message):
     with pytest.raises(bk.InputError, match=message):
-        bks.mine_rules(spread(spark, ORDERS, 1), **{"basket": "day", "item": "item", "min_support": 0.1} | options)
+        bks.mine_rules(
+            spread(spark, ORDERS, 1), **{"basket": "day", "item": "item", "min_support": 0.1} | options
+        )
 
 
 def test_local_data_is_sent_to_the_local_functions():

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Self
 
 from pyspark import StorageLevel, TaskContext
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as sql
 
 from basketry._native import core
 from basketry.errors import InputError, ResultTooLarge
@@ -91,14 +90,21 @@ class Cluster:
     def compute(self, packets: DataFrame) -> tuple[DataFrame, Totals]:
         """Caches packets now, and raises the problem that a task reported."""
         packets = self.cache(packets)
-        figures = sql.count("payload"), sql.sum("rows"), sql.sum(sql.length("payload")), sql.min("problem")
-        *totals, problem = packets.agg(*figures).collect()[0]
-        if problem is not None:
-            raise ResultTooLarge(problem)
-        return packets, Totals(*(total or 0 for total in totals))
+        figures = packets.selectExpr("rows", "length(payload) AS bytes", "problem").collect()
+        _raise_problem(figures)
+        return packets, Totals(
+            len(figures), sum(row.rows for row in figures), sum(row.bytes for row in figures)
+        )
 
     def deliver(self, packets: DataFrame) -> DataFrame:
-        """As `compute`, for packets that outlive the call."""
-        packets, _ = self.compute(packets)
+        """As `compute`, for packets that outlive the call. There may be too many to list on the driver."""
+        packets = self.cache(packets)
+        _raise_problem(packets.select("problem").dropna().collect())
         self._cached.pop()
         return packets
+
+
+def _raise_problem(rows: list[Any]) -> None:
+    for row in rows:
+        if row.problem is not None:
+            raise ResultTooLarge(row.problem)

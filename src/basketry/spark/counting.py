@@ -29,20 +29,25 @@ def _count_pairs(batches: Batches, search: Search) -> Iterator[Packet]:
                 (rows,), loaded = unpack(block.as_py()), block
                 baskets = core.Baskets(context, rows.offsets, rows.codes, search.n_items)
             (candidates,), key = unpack(payload.as_py()), (shard.as_py(), part.as_py())
-            totals[key] = totals.get(key, 0) + count_given(context, baskets, candidates.offsets, candidates.codes)
+            totals[key] = totals.get(key, 0) + count_given(
+                context, baskets, candidates.offsets, candidates.codes
+            )
     for key, counts in totals.items():
         yield Packet(*key, 0, pack(counts))
 
 
 def _add_up(packets: Iterator[Packet], least: int) -> Iterator[Packet]:
     for (shard, _), run in groupby(packets, lambda packet: (packet.shard, packet.part)):
-        (candidates,) = next(run).columns()
-        counts = sum((packet.columns()[0] for packet in run), np.zeros(len(candidates), np.int64))
+        columns = (packet.columns()[0] for packet in run)
+        candidates = next(columns)
+        counts = sum(columns, np.zeros(len(candidates), np.int64))
         kept = np.flatnonzero(counts >= least)
         yield from packets_of(shard, candidates.take(kept), counts[kept])
 
 
-def count(cluster: Cluster, search: Search, baskets: DataFrame, candidates: DataFrame, least: int) -> DataFrame:
+def count(
+    cluster: Cluster, search: Search, baskets: DataFrame, candidates: DataFrame, least: int
+) -> DataFrame:
     """Packets of the candidates that reach `least`, with their counts, in the shards that they came in.
 
     Counts meet their candidates by shard and part, so a task that runs again must make the same packets.

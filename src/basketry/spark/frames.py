@@ -87,7 +87,9 @@ def _from_lines(columns: _Columns, layout: Layout, group: list[Column]) -> DataF
     names = lines.columns
     for name in names[: 1 + len(keys)]:
         lines = lines.where(sql.col(name).isNotNull())
-    return lines.groupBy(names[1:]).agg(sql.collect_list("item").alias("items")).drop(*names[1 : 1 + len(keys)])
+    return (
+        lines.groupBy(names[1:]).agg(sql.collect_list("item").alias("items")).drop(*names[1 : 1 + len(keys)])
+    )
 
 
 def baskets_of(frame: DataFrame, layout: Layout, by: Any) -> tuple[DataFrame, list[str]]:

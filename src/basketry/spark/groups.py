@@ -48,7 +48,9 @@ def _mine_group(baskets: Iterator[Packet], n_items: int, query: Query, share: Sh
     yield from packets_of(0, rules.antecedent, rules.consequent, *counts)
 
 
-def mine_each(cluster: Cluster, baskets: DataFrame, n_cells: int, labels: pa.Array, query: Query) -> DataFrame:
+def mine_each(
+    cluster: Cluster, baskets: DataFrame, n_cells: int, labels: pa.Array, query: Query
+) -> DataFrame:
     """Packets of results, with the further columns `n_baskets` and `group`."""
     share = cluster.share
 
@@ -56,10 +58,16 @@ def mine_each(cluster: Cluster, baskets: DataFrame, n_cells: int, labels: pa.Arr
     def task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         first = next(batches)
         sizes: list[int] = []
-        for batch in write(_mine_group(_encode(chain([first], batches), labels, sizes), len(labels), query, share)):
+        for batch in write(
+            _mine_group(_encode(chain([first], batches), labels, sizes), len(labels), query, share)
+        ):
             yield batch.append_column("n_baskets", [sum(sizes)]).append_column("group", first["group"][:1])
 
     added = types.StructField("n_baskets", types.LongType()), baskets.schema["group"]
     # Left alone, Spark would put groups that are small to store, but slow to mine, into one task.
     n_tasks = max(TASKS_PER_SLOT * cluster.slots, n_cells // CELLS_PER_TASK)
-    return baskets.repartition(n_tasks, "group").groupBy("group").applyInArrow(task, types.StructType([*SCHEMA, *added]))
+    return (
+        baskets.repartition(n_tasks, "group")
+        .groupBy("group")
+        .applyInArrow(task, types.StructType([*SCHEMA, *added]))
+    )

@@ -64,7 +64,9 @@ def mine(cluster: Cluster, search: Search, baskets: DataFrame, n_shards: int) ->
     n_ranks, wanted = search.bounds[n_shards], [baskets.limit(0)]
     candidates = produce(cluster.session.range(1, numPartitions=1), _first_candidates, search, n_ranks)
     for size in range(max(1, search.n_contained), (search.query.max_size or n_ranks) + 1):
-        level, totals = cluster.compute(counting.count(cluster, search, baskets, candidates, search.min_count))
+        level, totals = cluster.compute(
+            counting.count(cluster, search, baskets, candidates, search.min_count)
+        )
         if not totals.rows:
             break
         if size >= search.min_size:

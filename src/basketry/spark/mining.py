@@ -56,7 +56,11 @@ class _Run(NamedTuple):
         if not n_counted:
             return sharded.mine(search, baskets)
         counted = levels.mine(self.cluster, search, baskets, n_counted)
-        return counted if n_counted == search.n_shards else counted.union(sharded.mine(search, baskets, n_counted))
+        return (
+            counted
+            if n_counted == search.n_shards
+            else counted.union(sharded.mine(search, baskets, n_counted))
+        )
 
     def by_group(self, baskets: DataFrame, blocks: Blocks) -> DataFrame:
         """A group too large for a task gets the whole cluster."""
@@ -65,7 +69,9 @@ class _Run(NamedTuple):
         found = groups.mine_each(self.cluster, small, blocks.n_cells, self.vocabulary.labels, self.query)
         keys = pa.table({}) if large is None else large.toArrow()
         for at in range(len(keys)):
-            key = sql.broadcast(self.cluster.session.createDataFrame(keys.take([at]), baskets.select("group").schema))
+            key = sql.broadcast(
+                self.cluster.session.createDataFrame(keys.take([at]), baskets.select("group").schema)
+            )
             own = Blocks(self.cluster, baskets.join(key, "group", "semi"))
             counts = own.count_items(self.query.threshold(own.n_baskets), [])
             found = found.union(self.whole(own, counts).crossJoin(key))
@@ -82,8 +88,13 @@ def _ways_to_need_less(query: Query, strategy: str) -> list[str]:
     return [*changes, "lower max_size" if query.max_size else "set max_size"]
 
 
-def _mine(frame: Any, layout: Layout, by: Any, query: Query, strategy: Any, shards: Any, limit: Any) -> DataFrame:
-    strategy, shards = check_choice("strategy", strategy, STRATEGIES), check_optional_integer("shards", shards)
+def _mine(
+    frame: Any, layout: Layout, by: Any, query: Query, strategy: Any, shards: Any, limit: Any
+) -> DataFrame:
+    strategy, shards = (
+        check_choice("strategy", strategy, STRATEGIES),
+        check_optional_integer("shards", shards),
+    )
     limit = check_resources(None, limit, None)[1]
     if not isinstance(frame, DataFrame):
         raise WrongType(
@@ -101,7 +112,9 @@ def _mine(frame: Any, layout: Layout, by: Any, query: Query, strategy: Any, shar
             found = cluster.deliver(run.by_group(baskets, blocks) if keys else run.whole(blocks, counts))
         except ResultTooLarge as error:
             raise with_advice(error, _ways_to_need_less(query, strategy)) from None
-    return rows_of_results(found, vocabulary.labels, blocks.label_type, query.min_confidence is not None, keys)
+    return rows_of_results(
+        found, vocabulary.labels, blocks.label_type, query.min_confidence is not None, keys
+    )
 
 
 def mine_itemsets(
@@ -123,11 +136,11 @@ def mine_itemsets(
 ) -> DataFrame:
     """The frequent itemsets, as a DataFrame with the columns `items`, `count` and `support`.
 
-    The search runs during the call, and its result stays on the executors. It needs a threshold. The arguments
-    not listed here are those of `basketry.mine_itemsets`.
+    The search runs during the call, and its result stays on the executors. It needs a threshold. The
+    arguments not listed here are those of `basketry.mine_itemsets`.
 
     Args:
-        item: A column of arrays, which may go unnamed if it is the only one. With `basket`, a column of items.
+        item: A column of arrays, by default the only one. With `basket`, a column of items.
         basket: The column or columns that say which basket a row is in.
         quantity: With `basket`, a column of numbers. Rows at or below zero are left out.
         by: A column or columns. Each group is mined on its own, and these columns come first in the result.
@@ -135,8 +148,12 @@ def mine_itemsets(
         shards: How many parts to divide the items into. By default two for each task that can run at once.
         memory_limit: Bytes for each task, by default its share of the executor.
     """
-    query = itemset_query(min_support, min_count, None, "frequent", min_size, max_size, containing, excluding, False)
-    return _mine(data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit)
+    query = itemset_query(
+        min_support, min_count, None, "frequent", min_size, max_size, containing, excluding, False
+    )
+    return _mine(
+        data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit
+    )
 
 
 def mine_rules(
@@ -164,6 +181,10 @@ def mine_rules(
 
     The arguments are those of `mine_itemsets` here and of `basketry.mine_rules`.
     """
-    itemsets = itemset_query(min_support, min_count, None, "frequent", 1, max_size, containing, excluding, False)
+    itemsets = itemset_query(
+        min_support, min_count, None, "frequent", 1, max_size, containing, excluding, False
+    )
     query = rule_query(itemsets, min_confidence, min_lift, max_consequent, antecedent, consequent)
-    return _mine(data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit)
+    return _mine(
+        data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit
+    )

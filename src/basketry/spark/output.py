@@ -27,7 +27,9 @@ def _spell_out(batches: Batches, labels: pa.Array, for_rules: bool) -> Iterator[
             arguments: list[Any] = [*packet.columns(), origin]
             result = table_type(*arguments)
             sides: dict[str, Ragged] = {name: getattr(result, name) for name in lists}
-            table = table_of({**sides, **{name: result[name] for name in ("count", *ratios)}}, labels, plain=True)
+            table = table_of(
+                {**sides, **{name: result[name] for name in ("count", *ratios)}}, labels, plain=True
+            )
             for position, name in enumerate(lists):
                 table = table.set_column(position, name, table[name].cast(pa.list_(labels.type)))
             if "group" in batch.schema.names:
@@ -47,6 +49,7 @@ def rows_of_results(
     schema = types.StructType([*fields, packets.schema["group"]] if by else fields)
     rows = packets.mapInArrow(lambda batches: _spell_out(batches, labels, for_rules), schema)
     keys = [
-        sql.col(f"group.g{at}").alias(f"by_{name}" if name.lower() in names else name) for at, name in enumerate(by)
+        sql.col(f"group.g{at}").alias(f"by_{name}" if name.lower() in names else name)
+        for at, name in enumerate(by)
     ]
     return rows.select(*keys, *names)

@@ -19,7 +19,13 @@ from basketry.ragged import Ragged, offsets_of
 from basketry.spark.cluster import Share
 
 ARROW_SCHEMA = pa.schema(
-    {"shard": pa.int32(), "part": pa.int64(), "rows": pa.int64(), "payload": pa.binary(), "problem": pa.string()}
+    {
+        "shard": pa.int32(),
+        "part": pa.int64(),
+        "rows": pa.int64(),
+        "payload": pa.binary(),
+        "problem": pa.string(),
+    }
 )
 SCHEMA = from_arrow_schema(ARROW_SCHEMA)
 ROWS_PER_PACKET = 1 << 16
@@ -47,7 +53,9 @@ def unpack(payload: bytes) -> list[Any]:
     """Plain columns come back as int64."""
     source = io.BytesIO(payload)
     return [
-        Ragged(offsets_of(np.load(source)), np.load(source)) if is_ragged else np.load(source).astype(np.int64)
+        Ragged(offsets_of(np.load(source)), np.load(source))
+        if is_ragged
+        else np.load(source).astype(np.int64)
         for is_ragged in np.load(source)
     ]
 

@@ -52,19 +52,20 @@ def _search_cost(search: Search, sample: Ragged, fraction: float) -> Floats:
     return np.bincount(search.last_ranks(Ragged(offsets, codes)), costs, n_ranks).astype(np.float64)
 
 
-def _projected_cells(search: Search, sample: Ragged) -> Floats:
+def _projected_cells(search: Search, sample: Ragged, fraction: float) -> Floats:
     """By rank, the size of the baskets that hold the item, each cut off after it."""
     ranked, n_ranks = search.ranked(sample), len(search.item_of_rank)
     places = np.arange(len(ranked.codes)) - np.repeat(ranked.offsets[:-1], ranked.sizes())
-    # An item's count is known exactly, so the sample gives only the mean length. A rare item may not be in it.
+    # An item's count is known, so the sample gives only the mean length. A rare item may not be in it.
     usual = 1 + ranked.sizes().sum() / max(len(ranked), 1)
     seen = np.bincount(ranked.codes, minlength=n_ranks)
     lengths = np.where(seen, np.bincount(ranked.codes, places + 2, n_ranks) / np.maximum(seen, 1), usual)
-    return lengths * search.item_counts[search.item_of_rank] * (len(ranked) + 1) / (len(sample) + 1)
+    n_holding = search.item_counts[search.item_of_rank]
+    return lengths * (np.minimum(n_holding, (seen + 1) / fraction) if search.n_contained else n_holding)
 
 
 def _equal_parts(costs: Floats, n_parts: int) -> set[int]:
-    """Where parts start. Each aims at an even share of what is left, so a costly rank starves no later part."""
+    """Where parts start. Each aims at an even share of what is left, whatever the earlier ones took."""
     before = np.append(0, costs.cumsum())
     middles, starts = before[:-1] + costs / 2, [0]
     for n_left in range(min(n_parts, len(costs)), 1, -1):
@@ -87,7 +88,7 @@ def plan(search: Search, blocks: Blocks, baskets: DataFrame, n_shards: int) -> t
     fraction = min(1, SAMPLE_CELLS / blocks.n_cells)
     drawn = read(transform(baskets, _draw, fraction).toArrow().to_batches())
     sample = Ragged.concatenate([packet.columns()[0] for packet in drawn])
-    cells = _projected_cells(search, sample)
+    cells = _projected_cells(search, sample, fraction)
     starts = _equal_parts(COST_PER_CELL * cells + _search_cost(search, sample, fraction), n_shards)
     most_cells, n_heavy = blocks.task_limit / BYTES_PER_CELL, 0
     if blocks.n_cells > most_cells:

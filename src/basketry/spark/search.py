@@ -26,7 +26,9 @@ def local_job(rows: Ragged, n_items: int, query: Query, share: Share) -> Job:
 
 
 def without(rows: Ragged, is_dropped: NDArray[np.bool_]) -> Ragged:
-    return Ragged(*without_missing(rows.offsets, np.where(is_dropped[rows.codes], -1, rows.codes.astype(np.int32))))
+    return Ragged(
+        *without_missing(rows.offsets, np.where(is_dropped[rows.codes], -1, rows.codes.astype(np.int32)))
+    )
 
 
 def rows_of_matrix(matrix: NDArray[Any]) -> Ragged:
@@ -57,9 +59,9 @@ def members_by_key(keys: NDArray[Any]) -> Iterator[tuple[int, NDArray[np.intp]]]
 
 @dataclass(frozen=True)
 class Search:
-    """The usable items have ranks: first those that every itemset must contain, then the rest, commonest first.
+    """Usable items have ranks: those that every itemset must contain, then the rest, commonest first.
 
-    Shard s has the ranks from `bounds[s]` up to `bounds[s + 1]`, and owns the itemsets whose last rank is one.
+    Shard s has the ranks from `bounds[s]` up to `bounds[s + 1]`, and owns the itemsets that end in them.
     The first shard has all the contained items.
     """
 
@@ -84,7 +86,9 @@ class Search:
         usable[contained] = False
         others = np.flatnonzero(usable)
         ranked = np.concatenate([contained, others[np.argsort(-item_counts[others], kind="stable")]])
-        return cls(query, share, n_baskets, item_counts, ranked if is_possible else ranked[:0], len(contained))
+        return cls(
+            query, share, n_baskets, item_counts, ranked if is_possible else ranked[:0], len(contained)
+        )
 
     @property
     def n_items(self) -> int:

@@ -1,4 +1,4 @@
-"""SON (Savasere, Omiecinski and Navathe 1995): what is frequent in all baskets is frequent in some partition."""
+"""SON (Savasere, Omiecinski and Navathe 1995): what is frequent overall is frequent in some partition."""
 
 from collections.abc import Iterator, Mapping
 

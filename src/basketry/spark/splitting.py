@@ -1,4 +1,4 @@
-"""Rules from sharded itemsets. Each shard asks for the counts of the subsets that it lacks, and then splits."""
+"""Rules from sharded itemsets. Each shard asks for the counts of the subsets it lacks, then splits."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,15 @@ from basketry.job import rule_columns
 from basketry.ragged import Ragged
 from basketry.spark import counting
 from basketry.spark.cluster import Cluster
-from basketry.spark.packets import BYTES_PER_CELL, ROWS_PER_PACKET, Packet, by_shard, gather, packets_of, transform
+from basketry.spark.packets import (
+    BYTES_PER_CELL,
+    ROWS_PER_PACKET,
+    Packet,
+    by_shard,
+    gather,
+    packets_of,
+    transform,
+)
 from basketry.spark.search import Search, distinct, without
 from basketry.spark.vocabulary import catalogue_of_codes
 
@@ -29,7 +37,9 @@ def _list_lacking(packets: Iterator[Packet], search: Search) -> Iterator[Packet]
         lacking = distinct(without(owned.take(np.flatnonzero(owned.sum_by_row(in_shard) == 1)), in_shard))
     for rank in range(search.n_contained):
         known = Ragged.concatenate([owned, lacking])
-        search.share.require(2 * (len(known) + len(known.codes)) * BYTES_PER_CELL, "Listing the sides of rules")
+        search.share.require(
+            2 * (len(known) + len(known.codes)) * BYTES_PER_CELL, "Listing the sides of rules"
+        )
         lacking = Ragged.concatenate([lacking, without(known, search.among(rank, rank + 1))])
     yield from packets_of(shard, distinct(lacking.take(np.flatnonzero(lacking.sizes() > 1))))
 
@@ -45,9 +55,13 @@ def _split_shard(packets: Iterator[Packet], search: Search) -> Iterator[Packet]:
     for start in range(0, len(columns[2]), ROWS_PER_PACKET):
         sides = [side.take(slice(start, start + ROWS_PER_PACKET)) for side in columns[:2]]
         # The subsets that were asked for give rules too, which are another shard's or nobody's.
-        n_own, n_contained = (sum(side.sum_by_row(chosen) for side in sides) for chosen in (in_shard, is_contained))
+        n_own, n_contained = (
+            sum(side.sum_by_row(chosen) for side in sides) for chosen in (in_shard, is_contained)
+        )
         kept = np.flatnonzero((n_own > 0) & (n_contained == search.n_contained))
-        yield from packets_of(shard, *(side.take(kept) for side in sides), *(of[start + kept] for of in columns[2:]))
+        yield from packets_of(
+            shard, *(side.take(kept) for side in sides), *(of[start + kept] for of in columns[2:])
+        )
 
 
 def split(cluster: Cluster, search: Search, baskets: DataFrame, itemsets: DataFrame) -> DataFrame:
