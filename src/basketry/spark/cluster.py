@@ -63,7 +63,7 @@ class Cluster:
         if not hasattr(frame, "_jdf"):
             raise InputError("basketry.spark needs a classic Spark session, and this one uses Spark Connect.")
         self.session: Any = frame.sparkSession
-        context = self.session.sparkContext
+        context: Any = self.session.sparkContext
         if context.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
             # Spark would take python3 from the PATH, which need not be the one that has basketry.
             context.pythonExec = sys.executable

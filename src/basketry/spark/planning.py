@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,8 +61,10 @@ def _projected_cells(search: Search, sample: Ragged, fraction: float) -> Floats:
     usual = 1 + ranked.sizes().sum() / max(len(ranked), 1)
     seen = np.bincount(ranked.codes, minlength=n_ranks)
     lengths = np.where(seen, np.bincount(ranked.codes, places + 2, n_ranks) / np.maximum(seen, 1), usual)
-    n_holding = search.item_counts[search.item_of_rank]
-    return lengths * (np.minimum(n_holding, (seen + 1) / fraction) if search.n_contained else n_holding)
+    n_holding: NDArray[Any] = search.item_counts[search.item_of_rank]
+    if search.n_contained:
+        n_holding = np.minimum(n_holding, (seen + 1) / fraction)
+    return np.multiply(lengths, n_holding, dtype=np.float64)
 
 
 def _equal_parts(costs: Floats, n_parts: int) -> set[int]:

@@ -77,7 +77,7 @@ class Search:
     def start(cls, query: Query, share: Share, n_baskets: int, item_counts: NDArray[np.int64]) -> "Search":
         """With no shards yet, and no ranks if there can be no result."""
         usable = item_counts >= query.threshold(n_baskets)
-        usable[list(query.excluding or ())] = False
+        usable[np.array(query.excluding or (), np.intp)] = False
         if query.antecedent is not None and query.consequent is not None:
             usable &= np.isin(np.arange(len(usable)), np.array([*query.antecedent, *query.consequent]))
         lone_items = [side[0] for side in (query.antecedent, query.consequent) if side and len(side) == 1]
