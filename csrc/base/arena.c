@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-enum { FIRST_PAGE = 8 << 10, LARGEST_PAGE = 8 << 20, ROOM_FOR_HEADERS = 256 };
+enum { FIRST_PAGE = 8 << 10, LARGEST_SMALL_PAGE = 128 << 10, LARGEST_PAGE = 8 << 20, ROOM_FOR_HEADERS = 256 };
 
 typedef struct bk_arena_page {
     _Alignas(64) struct bk_arena_page *next;
@@ -22,6 +22,8 @@ void *bk_arena_take_new_page(bk_arena *arena, size_t bytes) {
         size_t outgrown = *link ? (*link)->capacity : 0;
         free_pages(arena->context, link);
         size_t usual = current ? BK_MIN(4 * (current->capacity + ROOM_FOR_HEADERS), LARGEST_PAGE) : FIRST_PAGE;
+        /* Anything between would take a whole huge page and use part of it. */
+        if (usual > LARGEST_SMALL_PAGE) usual = BK_MAX(usual, BK_HUGE_PAGE);
         size_t capacity = BK_MAX(usual - ROOM_FOR_HEADERS, bytes + outgrown / 2);
         if (!(*link = bk_alloc(arena->context, 1, sizeof(bk_arena_page) + capacity))) return NULL;
         **link = (bk_arena_page){.capacity = capacity};

@@ -7,7 +7,6 @@
 
 enum {
     ALIGNMENT = 64,
-    HUGE_PAGE = 2 << 20,
     /* Faulting in one huge page is cheaper than faulting in this much of small ones. */
     MAP_FROM = 512 << 10,
     /* Asking the system for the default limit costs more than a small job does. */
@@ -39,7 +38,7 @@ static bool is_mapped(size_t size) {
 /* A short last piece is cheaper in small pages. */
 static size_t mapped_size(size_t size, size_t page) {
     size -= sizeof(bk_block);
-    return round_up(size, size % HUGE_PAGE < MAP_FROM / 2 ? page : HUGE_PAGE);
+    return round_up(size, size % BK_HUGE_PAGE < MAP_FROM / 2 ? page : BK_HUGE_PAGE);
 }
 
 /* The header ends a small page of its own, so each huge page is first touched by the worker that fills it. */
@@ -48,11 +47,11 @@ static void *system_allocate(void *user, size_t size) {
     if (!is_mapped(size)) return aligned_alloc(ALIGNMENT, round_up(size, ALIGNMENT));
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size = mapped_size(size, page);
-    char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapped = mmap(NULL, size + BK_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
-    size_t lead = round_up((uintptr_t)mapped + page, HUGE_PAGE) - (uintptr_t)mapped;
+    size_t lead = round_up((uintptr_t)mapped + page, BK_HUGE_PAGE) - (uintptr_t)mapped;
     if (lead > page) munmap(mapped, lead - page);
-    if (lead < HUGE_PAGE) munmap(mapped + lead + size, HUGE_PAGE - lead);
+    if (lead < BK_HUGE_PAGE) munmap(mapped + lead + size, BK_HUGE_PAGE - lead);
 #ifdef MADV_HUGEPAGE
     madvise(mapped + lead, size, MADV_HUGEPAGE);
 #endif

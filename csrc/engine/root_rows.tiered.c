@@ -9,6 +9,7 @@ enum { BASKETS_PER_POLL = 1 << 10, WORDS_PER_TASK = 64, RANK_SORT_UP_TO = 128 };
 typedef struct loading {
     bk_root_source source;
     uint32_t n_parts;
+    uint64_t n_runs;
     size_t stride;     /* of each part's or worker's scratch */
     uint64_t *scratch; /* lists: where a part's next run of each slot goes; bitmaps: one word of each slot */
     uint32_t *sizes;   /* lists: of each row */
@@ -90,6 +91,7 @@ BK_INLINE void index_part(uint32_t width, loading *load, uint64_t part) {
 static void run_recoding(void *state, uint64_t part, uint32_t worker) {
     (void)worker;
     loading *load = state;
+    bk_touch_pages(load->source.root->lists.runs, load->n_runs * sizeof(uint64_t), load->n_parts, part);
     if (load->source.root->lists.code_width == 2)
         recode_part(2, load, part);
     else
@@ -111,7 +113,7 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     bk_frame *root = source->root;
     uint64_t n_codes = (uint64_t)transactions->offsets[transactions->n_baskets], n_runs = 0;
     for (uint32_t slot = 0; slot < root->n_columns; slot++) n_runs += bk_count_of(root->columns[slot]);
-    loading load = {*source, .stride = (size_t)root->n_columns + 16};
+    loading load = {*source, .n_runs = n_runs, .stride = (size_t)root->n_columns + 16};
     load.n_parts = bk_workers_for(context, 2.0 * (double)n_codes);
     if (!context->settings.always_split) load.n_parts = (uint32_t)BK_MIN(load.n_parts, n_codes / load.stride + 1);
     bool narrow = root->n_columns <= INT16_MAX;
@@ -122,7 +124,7 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     rows->codes = bk_alloc(context, n_codes + 32 * load.n_parts, rows->code_width);
     rows->runs = BK_NEW(context, uint64_t, n_runs);
     rows->run_starts = BK_NEW(context, uint64_t, (uint64_t)root->n_columns + 1);
-    load.scratch = BK_NEW_ZEROED(context, uint64_t, load.n_parts *load.stride);
+    load.scratch = BK_NEW_ZEROED(context, uint64_t, load.n_parts * load.stride);
     load.sizes = BK_NEW(context, uint32_t, transactions->n_baskets);
     if (!bk_running(context) || !bk_run_tasks(context, load.n_parts, load.n_parts, run_recoding, &load)) return false;
 
@@ -178,7 +180,7 @@ bool BK_TIERED(bk_load_bitmaps)(const bk_root_source *source) {
     uint32_t n_workers = bk_workers_for(context, 0.5 * (double)transactions->offsets[transactions->n_baskets]);
     loading load = {
         *source, .stride = (size_t)(transactions->n_items <= 1 << 16 ? transactions->n_items : root->n_columns) + 16};
-    load.scratch = BK_NEW_ZEROED(context, uint64_t, n_workers *load.stride);
+    load.scratch = BK_NEW_ZEROED(context, uint64_t, n_workers * load.stride);
     load.words = BK_NEW(context, uint64_t, ((uint64_t)root->n_columns + 1) * n_words);
     if (!load.scratch || !load.words) return false;
     root->layout = BK_BITMAPS;

@@ -31,7 +31,33 @@ static bool account_within_limits(bk_emitter *emitter, const bk_frame *frame, co
     return true;
 }
 
-/* In counting order each subset is an earlier one plus its lowest member, so it takes one entry. */
+_Static_assert((int)BK_MAX_TABLE_ITEMS <= BK_SUBSET_BITS, "a subset must fit its entry");
+
+/* Gives the total size of the families' bases. */
+static bool record_table(bk_emitter *emitter, const bk_frame *frame, const bk_table *subsets, uint64_t n_frequent,
+                         uint64_t *base_codes) {
+    size_t n_words = subsets->n_items + 2 * n_frequent + 1;
+    bk_entry *entry = bk_record_stacks(emitter, frame->n_base, frame->n_free, 2 + n_words / BK_ENTRY_WORDS);
+    if (!entry) return false;
+    uint32_t *word = (uint32_t *)(entry + 1), n_recorded = 0, n_members = 0;
+    for (uint32_t i = 0; i < subsets->n_items; i++) *word++ = frame->item_of_slot[bk_slot_of(subsets->columns[i])];
+    const uint32_t room = emitter->max_size - frame->n_base;
+    for (uint32_t block = 0; block < subsets->n_blocks; block++) {
+        for (uint64_t bits = subsets->frequent[block]; bits; bits &= bits - 1) {
+            uint32_t subset = block * 64 + bk_lowest_bit(bits), count = count_at(subsets, subset);
+            if (bk_popcount(subset) > room) continue;
+            *word++ = BK_MIN(count, BK_LONG_COUNT) << BK_SUBSET_BITS | subset;
+            if (BK_UNLIKELY(count >= BK_LONG_COUNT)) *word++ = count;
+            n_members += bk_popcount(subset);
+            n_recorded++;
+        }
+    }
+    *entry = (bk_entry){subsets->n_items, n_recorded, BK_TABLE_ENTRY | frame->n_base};
+    emitter->writer.next = word;
+    *base_codes = n_members + (uint64_t)n_recorded * frame->n_base;
+    return true;
+}
+
 bool bk_report_frequent(bk_walker *walker, const bk_frame *frame, bk_table *subsets) {
     bk_emitter *emitter = walker->emitter;
     restore_singles(subsets, !emitter->counting);
@@ -39,21 +65,7 @@ bool bk_report_frequent(bk_walker *walker, const bk_frame *frame, bk_table *subs
     for (uint32_t block = 0; block < subsets->n_blocks; block++) n_frequent += bk_popcount(subsets->frequent[block]);
     walker->work += 4 * n_frequent + 32 * subsets->n_blocks;
 
-    if (!emitter->counting) {
-        uint32_t items[BK_MAX_TABLE_ITEMS], n_base = frame->n_base, max_size = emitter->max_size;
-        for (uint32_t i = 0; i < subsets->n_items; i++) items[i] = frame->item_of_slot[bk_slot_of(subsets->columns[i])];
-        bk_entry *entry = bk_record_stacks(emitter, n_base, frame->n_free, n_frequent);
-        if (!entry) return false;
-        for (uint32_t block = 0; block < subsets->n_blocks; block++) {
-            for (uint64_t bits = subsets->frequent[block]; bits; bits &= bits - 1) {
-                uint32_t subset = block * 64 + bk_lowest_bit(bits), size = n_base + bk_popcount(subset);
-                *entry = (bk_entry){items[bk_lowest_bit(subset)], count_at(subsets, subset), size};
-                entry += size <= max_size;
-                base_codes += size;
-            }
-        }
-        emitter->writer.next = (uint32_t *)entry;
-    }
+    if (!emitter->counting && !record_table(emitter, frame, subsets, n_frequent, &base_codes)) return false;
     if (!bk_is_plain(emitter, frame->n_base + 1, frame->n_base + subsets->n_items, frame->n_free))
         return account_within_limits(emitter, frame, subsets);
     bk_account(emitter, n_frequent, base_codes, frame->n_free);

@@ -14,6 +14,11 @@ typedef struct bk_entry {
 enum {
     BK_ENTRY_WORDS = sizeof(bk_entry) / sizeof(uint32_t),
     BK_FREE_ENTRY = 1 << 30, /* the entry is about the free stack */
+    /* `item` items follow, then `count` subsets of them in counting order, each a family on a base of `size`. A
+     * subset is one word with its count in the high bits, or BK_LONG_COUNT there and the count in a second word. */
+    BK_TABLE_ENTRY = 1 << 29,
+    BK_SUBSET_BITS = 15,
+    BK_LONG_COUNT = (1 << (32 - BK_SUBSET_BITS)) - 1,
     /* Up to this many free items, a family's rows and codes can be added up without overflow. */
     BK_FEW_FREE = 16,
 };

@@ -15,6 +15,7 @@ typedef struct cursor {
     uint32_t *base;
     int64_t *row_ends, *counts;
     uint64_t row, code, code_limit;
+    uint32_t min_size;
 } cursor;
 
 static size_t prefix_bytes_of(const bk_expander *expander) {
@@ -123,6 +124,28 @@ BK_INLINE bool write_some_subsets(uint32_t width, cursor *at, uint32_t n_base, u
     }
 }
 
+BK_INLINE bool write_family(uint32_t width, cursor *at, bk_vector first, uint32_t size, uint32_t n_free,
+                            uint32_t count) {
+    if (size >= at->min_size && !write_row(width, at, first, size, count)) return false;
+    if (!n_free) return true;
+    bool all = size + 1 >= at->min_size && size + n_free <= at->expander->max_size && n_free <= BK_FEW_FREE;
+    return all ? write_all_subsets(width, at, size, n_free, count) : write_some_subsets(width, at, size, n_free, count);
+}
+
+/* Returns where the table ends, or NULL if the job has stopped. */
+BK_INLINE const uint32_t *write_table(uint32_t width, cursor *at, bk_entry table, const uint32_t *items,
+                                      uint32_t n_free) {
+    const uint32_t *word = items + table.item, n_base = table.size - BK_TABLE_ENTRY;
+    for (uint32_t i = 0; i < table.count; i++) {
+        uint32_t subset = *word % (1 << BK_SUBSET_BITS), count = *word++ >> BK_SUBSET_BITS;
+        if (BK_UNLIKELY(count == BK_LONG_COUNT)) count = *word++;
+        uint32_t size = n_base + bk_popcount(subset);
+        if (!write_family(width, at, push(width, at, size, items[bk_lowest_bit(subset)]), size, n_free, count))
+            return NULL;
+    }
+    return word;
+}
+
 BK_INLINE bool expand(uint32_t width, bk_expander *expander, const bk_chunk *chunk) {
     cursor at = {expander,
                  expander->sorted_prefixes,
@@ -133,25 +156,21 @@ BK_INLINE bool expand(uint32_t width, bk_expander *expander, const bk_chunk *chu
                  expander->out.counts,
                  expander->next_row,
                  expander->next_code,
-                 expander->code_limit};
-    const uint32_t min_size = expander->min_size, max_size = expander->max_size;
+                 expander->code_limit,
+                 expander->min_size};
     uint32_t n_free = 0;
-    const bk_entry *end = (const bk_entry *)(chunk->words + chunk->n_words);
-    for (const bk_entry *next = (const bk_entry *)chunk->words; next < end; next++) {
-        bk_entry entry = *next;
-        if (entry.size & BK_FREE_ENTRY) {
+    for (const uint32_t *next = chunk->words, *end = next + chunk->n_words; next < end;) {
+        bk_entry entry = *(const bk_entry *)next;
+        next += BK_ENTRY_WORDS;
+        if (entry.size & BK_TABLE_ENTRY) {
+            if (!(next = write_table(width, &at, entry, next, n_free))) return false;
+        } else if (entry.size & BK_FREE_ENTRY) {
             n_free = entry.size - BK_FREE_ENTRY;
             *(expander->free + n_free - 1) = entry.item;
-            continue;
+        } else {
+            bk_vector first = entry.size ? push(width, &at, entry.size, entry.item) : (bk_vector){0};
+            if (entry.count && !write_family(width, &at, first, entry.size, n_free, entry.count)) return false;
         }
-        bk_vector first = entry.size ? push(width, &at, entry.size, entry.item) : (bk_vector){0};
-        if (!entry.count) continue;
-        if (entry.size >= min_size && !write_row(width, &at, first, entry.size, entry.count)) return false;
-        if (!n_free) continue;
-        bool all = entry.size + 1 >= min_size && entry.size + n_free <= max_size && n_free <= BK_FEW_FREE;
-        if (!(all ? write_all_subsets(width, &at, entry.size, n_free, entry.count)
-                  : write_some_subsets(width, &at, entry.size, n_free, entry.count)))
-            return false;
     }
     expander->next_row = at.row;
     expander->next_code = at.code;

@@ -8,7 +8,6 @@ enum {
     RULES_PER_TASK = 1 << 20,
     NANOSECONDS_PER_RULE = 6,
     STRIDE = 16,
-    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct expansion {
@@ -150,7 +149,7 @@ typedef struct column {
 static void touch_column(void *state, uint64_t task, uint32_t worker) {
     (void)worker;
     const column *touched = (const column *)state + task;
-    for (uint64_t at = 0; at < touched->bytes; at += HUGE_PAGE) touched->block[at] = 0;
+    bk_touch_pages(touched->block, touched->bytes, 1, 0);
 }
 
 /* In a result of middling size all workers would start in the same huge pages and each clear them, so they first
@@ -174,7 +173,7 @@ static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_code
         .antecedent_counts = (uint32_t *)columns[5].block,
         .consequent_counts = (uint32_t *)columns[6].block,
     };
-    bool middling = n_workers > 1 && n_rules / n_workers < HUGE_PAGE / sizeof(uint32_t);
+    bool middling = n_workers > 1 && n_rules / n_workers < BK_HUGE_PAGE / sizeof(uint32_t);
     return !middling || bk_run_tasks(chunks->context, n_workers, n_columns, touch_column, columns);
 }
 
