@@ -11,7 +11,7 @@ BK_INLINE bool renumber_block(uint32_t width, const bk_loader *load, uint32_t fi
     const int64_t *offsets = load->baskets->offsets;
     const void *codes = (const char *)load->baskets->codes + offsets[first] * width;
     const uint32_t *item_of_code = load->item_of_code;
-    uint32_t *restrict items = load->out->items + load->out->offsets[first];
+    uint32_t *restrict items = load->out->items + load->next;
     uint64_t size = (uint64_t)(offsets[end] - offsets[first]);
     uint32_t highest = 0, n_descents = 0;
     for (uint64_t at = 0; at < size; at++) highest = BK_MAX(highest, bk_code_at(codes, width, at));
@@ -32,13 +32,13 @@ BK_INLINE bool renumber_block(uint32_t width, const bk_loader *load, uint32_t fi
     return !n_descents && !n_outside;
 }
 
-static void count_block(const bk_loader *load, uint32_t first, uint32_t end) {
+static void count_block(bk_loader *load, uint32_t first, uint32_t end) {
     const int64_t *given = load->baskets->offsets;
-    int64_t *offsets = load->out->offsets, shift = offsets[first] - given[first];
+    int64_t *offsets = load->out->offsets, shift = load->next - given[first];
     for (uint32_t basket = first + 1; basket <= end; basket++) offsets[basket] = given[basket] + shift;
     const uint32_t *items = load->out->items;
-    uint32_t *restrict counts = load->out->item_counts;
-    int64_t at = offsets[first], stop = offsets[end];
+    uint32_t *restrict counts = load->counts;
+    int64_t at = load->next, stop = load->next = offsets[end];
     /* Some CPUs hold each load until the addresses of earlier stores are known, so items are read in runs. */
     for (; at + 4 <= stop; at += 4) {
         uint32_t a = items[at], b = items[at + 1], c = items[at + 2], d = items[at + 3];
@@ -48,11 +48,11 @@ static void count_block(const bk_loader *load, uint32_t first, uint32_t end) {
 }
 
 /* As count_block, but closes the gaps that repeated and unwanted items leave. */
-static void sift_block(const bk_loader *load, uint32_t first, uint32_t end) {
+static void sift_block(bk_loader *load, uint32_t first, uint32_t end) {
     const int64_t *given = load->baskets->offsets;
-    uint32_t *restrict items = load->out->items, *restrict counts = load->out->item_counts;
+    uint32_t *restrict items = load->out->items, *restrict counts = load->counts;
     uint32_t *restrict last_basket = load->last_basket, n_items = load->out->n_items;
-    int64_t n_kept = load->out->offsets[first], at = n_kept;
+    int64_t n_kept = load->next, at = n_kept;
     for (uint32_t basket = first + 1; basket <= end; basket++) {
         for (int64_t stop = at + given[basket] - given[basket - 1]; at < stop; at++) {
             uint32_t item = items[at];
@@ -68,14 +68,13 @@ static void sift_block(const bk_loader *load, uint32_t first, uint32_t end) {
         }
         load->out->offsets[basket] = n_kept;
     }
+    load->next = n_kept;
 }
 
-bool BK_TIERED(bk_load_baskets)(const bk_loader *load) {
+void BK_TIERED(bk_load_baskets)(bk_loader *load) {
     const int64_t *offsets = load->baskets->offsets;
-    uint32_t n_baskets = load->out->n_baskets, n_blocks = 0;
-    load->out->offsets[0] = 0;
-    for (uint32_t first = 0, end; first < n_baskets; first = end) {
-        uint32_t last = BK_MIN(n_baskets, first + BLOCK_BASKETS);
+    for (uint32_t first = load->first, end, n_blocks = 0; first < load->end; first = end) {
+        uint32_t last = BK_MIN(load->end, first + BLOCK_BASKETS);
         for (end = first + 1; end < last && offsets[end] - offsets[first] < BLOCK_CODES;) end++;
         if (BK_FOR_WIDTH(load->baskets->code_width, renumber_block, load, first, end))
             count_block(load, first, end);
@@ -83,7 +82,6 @@ bool BK_TIERED(bk_load_baskets)(const bk_loader *load) {
             sift_block(load, first, end);
         bk_advance(load->context, end - first);
         bool is_due = ++n_blocks % POLL_EVERY_BLOCKS == 0 || offsets[end] - offsets[first] > 16 * BLOCK_CODES;
-        if (!(is_due ? bk_poll(load->context) : bk_running(load->context))) return false;
+        if (!(is_due ? bk_poll(load->context) : bk_running(load->context))) return;
     }
-    return true;
 }

@@ -4,9 +4,8 @@ cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdlib cimport getenv
 from libc.string cimport memset
-
-import os
 
 import numpy as np
 
@@ -40,15 +39,21 @@ def default_memory_limit():
     return bk_default_memory_limit()
 
 
+cdef str variable(const char *name):
+    """os.environ would take a tenth of a tiny call."""
+    cdef const char *value = getenv(name)
+    return value.decode("utf-8", "replace") if value else ""
+
+
 cdef bk_simd chosen_simd() except *:
-    name = os.environ.get("BASKETRY_SIMD", "").strip().lower() or "auto"
+    name = variable(b"BASKETRY_SIMD").strip().lower() or "auto"
     if name not in TIERS or not bk_simd_supported(TIERS.index(name)):
         raise ValueError(f"BASKETRY_SIMD is {name!r}, but this CPU offers {', '.join(supported_tiers())}.")
     return TIERS.index(name)
 
 
 cdef bk_strategy chosen_strategy() except *:
-    name = os.environ.get("BASKETRY_STRATEGY") or "auto"
+    name = variable(b"BASKETRY_STRATEGY") or "auto"
     if name not in STRATEGIES:
         raise ValueError(f"BASKETRY_STRATEGY is {name!r}; choose from {', '.join(STRATEGIES)}.")
     return STRATEGIES.index(name)
@@ -78,7 +83,7 @@ cdef class Context:
         settings.progress_user = <void *>self
         settings.simd = chosen_simd()
         settings.strategy = chosen_strategy()
-        settings.always_split = bool(os.environ.get("BASKETRY_ALWAYS_SPLIT"))
+        settings.always_split = bool(variable(b"BASKETRY_ALWAYS_SPLIT"))
         self.progress = progress
         if bk_context_create(&settings, &self.handle) != BK_OK:
             raise MemoryError

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 def is_missing(value: object) -> bool: ...
 def flatten(
-    baskets: Iterable[Any], keep_missing: bool = False, n_nested: int | None = None
+    baskets: Iterable[Any], keep_missing: bool = False, n_nested: int | None = None, threads: int | None = 1
 ) -> tuple[NDArray[np.int64], NDArray[Any], Any, int]:
     """Offsets, codes, a list of labels by code and the number of missing baskets.
 

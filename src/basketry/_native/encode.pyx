@@ -5,57 +5,36 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from basketry._native.core cimport view_array
+from basketry._native.integers cimport *
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from basketry._native.core import MAX_BASKET_SIZE, MAX_ITEMS
+from basketry._native.core import MAX_BASKET_SIZE, MAX_ITEMS, default_threads
 from basketry.errors import InputError
 
 cdef extern from *:
     """
-    /* The value of a plain int from 0 to 2**30 - 1, or else something larger. */
-    static inline uint64_t small_value(PyObject *item) {
-        if (!PyLong_CheckExact(item)) return UINT64_MAX;
-    #if PY_VERSION_HEX >= 0x030C0000
-        PyLongObject *number = (PyLongObject *)item;
-        return PyUnstable_Long_IsCompact(number) ? (uint64_t)PyUnstable_Long_CompactValue(number) : UINT64_MAX;
-    #else
-        size_t n_digits = (size_t)Py_SIZE(item);
-        return n_digits > 1 ? UINT64_MAX : n_digits * ((PyLongObject *)item)->ob_digit[0];
-    #endif
-    }
-
     static inline Py_hash_t hash_of(PyObject *item) {
         Py_hash_t known = PyUnicode_CheckExact(item) ? ((PyASCIIObject *)item)->hash : -1;
         return known != -1 ? known : PyObject_Hash(item);
     }
     """
-    uint64_t small_value(PyObject *item)
     Py_hash_t hash_of(object item) except -1
-    Py_ssize_t Py_SIZE(PyObject *item)
-    bint PyList_CheckExact(PyObject *item)
-    bint PyTuple_CheckExact(PyObject *item)
-    void prefetch "__builtin_prefetch"(const void *address)
-
-ctypedef fused code_t:
-    uint8_t
-    uint16_t
-    uint32_t
 
 cdef enum:
     MISSING = -1
     SIGNALS_EVERY = 1 << 16
-    ROWS_AHEAD = 8
     SAMPLE_ROWS = 512
     SAMPLED_SIZE = 1000  # so that one huge basket does not stand for many
     HUGE_PAGE = 2 << 20
     HUGE_FROM = 128 << 10
-    SMALL_INTEGERS = 1 << 30
+    CODES_PER_SLAB = 1 << 23  # copied by threads between two looks for a signal
+    CODES_PER_THREAD = 1 << 17
 
 cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
 cdef dict CODE_TYPES = {1: np.dtype(np.uint8), 2: np.dtype(np.uint16), 4: np.dtype(np.uint32)}
@@ -128,12 +107,12 @@ cdef class Numbering:
 
     cdef int32_t add(self, label, Py_hash_t hash, Slot *slot) except -2:
         cdef Py_ssize_t code = len(self.labels)
-        cdef bint is_plain = type(label) is str or type(label) is bytes or type(label) is int
-        if (type(label) is str or not is_plain) and is_missing(label):
+        cdef bint is_builtin = type(label) is str or type(label) is bytes or type(label) is int
+        if (type(label) is str or not is_builtin) and is_missing(label):
             return MISSING
         if code == MOST_LABELS:
             raise InputError(f"There are over {MAX_ITEMS:,} distinct values, which is the limit.")
-        if not is_plain and isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
+        if not is_builtin and isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
             label = label.item()
         self.labels.append(label)
         slot[0] = Slot(hash, <PyObject *>label, code)
@@ -175,34 +154,6 @@ cdef object as_sequence(basket, Py_ssize_t position):
         f"Basket {position} is the {type(basket).__name__} {basket!r:.60}, not a collection of items. "
         "Give a list of baskets, such as [['tea', 'jam'], ['tea']]."
     )
-
-
-cdef inline Py_ssize_t size_if_plain(PyObject *basket) noexcept:
-    return Py_SIZE(basket) if PyList_CheckExact(basket) or PyTuple_CheckExact(basket) else 0
-
-
-cdef inline void fetch_items(PyObject *basket) noexcept:
-    """A basket's objects were mostly made one after another, so a few stand for all."""
-    cdef Py_ssize_t size = size_if_plain(basket)
-    cdef PyObject **items
-    if size:
-        items = PySequence_Fast_ITEMS(<object>basket)
-        prefetch(items[size - 1])
-        prefetch(items[size // 2])
-        prefetch(items[3 * size // 4])
-        prefetch(items[size // 4])
-
-
-cdef inline Py_ssize_t copy_small(PyObject **items, Py_ssize_t size, code_t *out) noexcept:
-    """Copies integers for as long as they fit, and returns how many did."""
-    cdef uint64_t value, limit = SMALL_INTEGERS if code_t is uint32_t else 1 << (8 * sizeof(code_t))
-    cdef Py_ssize_t i
-    for i in range(size):
-        value = small_value(items[i])
-        if value >= limit:
-            return i
-        out[i] = <code_t>value
-    return size
 
 
 @cython.final
@@ -275,13 +226,7 @@ cdef class Flattener:
 
     cdef inline Py_ssize_t add_small(self, basket, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef PyObject **items = PySequence_Fast_ITEMS(basket) + start
-        cdef Py_ssize_t copied
-        if self.width == 1:
-            copied = copy_small(items, end - start, <uint8_t *>self.codes + self.n_codes)
-        elif self.width == 2:
-            copied = copy_small(items, end - start, <uint16_t *>self.codes + self.n_codes)
-        else:
-            copied = copy_small(items, end - start, <uint32_t *>self.codes + self.n_codes)
+        cdef Py_ssize_t copied = copy_small(items, end - start, self.codes, self.n_codes, self.width)
         self.n_codes += copied
         return copied
 
@@ -310,24 +255,53 @@ cdef class Flattener:
             PyErr_CheckSignals()
         return 0
 
-    cdef int add_all(self, baskets) except -1:
-        """Sizes the arrays from a sample, and fetches each basket in three steps before it is needed."""
+    cdef Py_ssize_t add_slab(self, baskets, Py_ssize_t first, Py_ssize_t threads) except -1:
+        """Copies a run of baskets of small integers on several threads. Returns how many, or 0 if it cannot."""
+        cdef PyObject **rows = PySequence_Fast_ITEMS(baskets) + first
+        cdef Py_ssize_t most = min(PySequence_Fast_GET_SIZE(baskets), self.row_room) - first, n_rows = 0
+        cdef int64_t *offsets = self.offsets + self.n_rows
+        offsets[0] = self.n_codes
+        while n_rows < most and offsets[n_rows] - self.n_codes < CODES_PER_SLAB:
+            prefetch(rows[min(n_rows + 4 * ROWS_AHEAD, most - 1)])
+            if not is_plain(rows[n_rows]) or Py_SIZE(rows[n_rows]) > LONGEST:
+                break
+            offsets[n_rows + 1] = offsets[n_rows] + Py_SIZE(rows[n_rows])
+            n_rows += 1
+        threads = min(threads, (offsets[n_rows] - self.n_codes) // CODES_PER_THREAD)
+        if threads < 2 or offsets[n_rows] > self.code_room:
+            return 0
+        if not copy_on_threads(rows, n_rows, offsets, self.codes, self.width, threads):
+            return 0
+        self.n_rows += n_rows
+        self.n_codes = offsets[n_rows]
+        PyErr_CheckSignals()
+        return n_rows
+
+    cdef int add_all(self, baskets, threads) except -1:
+        """Sizes the arrays from a sample of the baskets."""
         cdef Py_ssize_t n_rows = PySequence_Fast_GET_SIZE(baskets), step = n_rows // SAMPLE_ROWS + 1, total = 0
-        cdef Py_ssize_t row = 0
+        cdef Py_ssize_t row = 0, size, added = 1
+        cdef uint64_t largest = 0
         cdef PyObject **rows = PySequence_Fast_ITEMS(baskets)
         while row < n_rows:
-            total += min(size_if_plain(rows[row]), LONGEST if step == 1 else SAMPLED_SIZE)
+            size = size_if_plain(rows[row])
+            total += min(size, LONGEST if step == 1 else SAMPLED_SIZE)
+            if size:
+                largest = max(largest, small_value(items_of(rows[row])[size - 1]))
             row += step
         self.reserve_rows(n_rows)
-        self.reserve_codes(total if step == 1 else total * step * 5 // 4, self.width)
+        total = total if step == 1 else total * step * 5 // 4
+        width = 4 if self.numbering is not None or largest >= 3 << 14 else 2 if largest >= 3 << 6 else 1
+        self.reserve_codes(total, width)
         row = 0
+        if total >= 2 * CODES_PER_THREAD and largest < SMALL_INTEGERS and self.numbering is None:
+            threads = threads or default_threads()
+            while added and threads > 1:
+                added = self.add_slab(baskets, row, threads)
+                row += added
         while row < PySequence_Fast_GET_SIZE(baskets):
             rows = PySequence_Fast_ITEMS(baskets) + row
-            if row + 4 * ROWS_AHEAD < PySequence_Fast_GET_SIZE(baskets):
-                prefetch(rows[4 * ROWS_AHEAD])
-                if size_if_plain(rows[2 * ROWS_AHEAD]):
-                    prefetch(PySequence_Fast_ITEMS(<object>rows[2 * ROWS_AHEAD]))
-                fetch_items(rows[ROWS_AHEAD])
+            fetch_ahead(rows, PySequence_Fast_GET_SIZE(baskets) - row)
             self.add(<object>rows[0])
             row += 1
         return 0
@@ -346,7 +320,7 @@ cdef class Flattener:
         return 0
 
 
-def flatten(baskets, keep_missing=False, n_nested=None):
+def flatten(baskets, keep_missing=False, n_nested=None, threads=1):
     cdef Flattener flat = Flattener()
     if keep_missing:
         flat.keeps_missing, flat.numbering = True, Numbering()
@@ -354,7 +328,7 @@ def flatten(baskets, keep_missing=False, n_nested=None):
     if n_nested is not None:
         flat.add_nested(baskets, n_nested)
     elif type(baskets) is list or type(baskets) is tuple:
-        flat.add_all(baskets)
+        flat.add_all(baskets, threads)
     else:
         flat.reserve_rows(64)
         flat.reserve_codes(64, flat.width)

@@ -58,8 +58,9 @@ class Rows:
         labels: Values
         if isinstance(self.values, np.ndarray):
             labels = self.values[used]
-            order = labels.argsort(kind="stable")
-            used, labels = used[order], labels[order]
+            if len(labels) > 1 and not (labels[:-1] < labels[1:]).all():
+                order = labels.argsort(kind="stable")
+                used, labels = used[order], labels[order]
         else:
             try:
                 ordered = _sorted_codes(used.tolist(), self.values)
