@@ -4,6 +4,7 @@
 #include "data/recode.h"
 #include "engine/search.h"
 #include "engine/tuning.h"
+#include "engine/twins.h"
 
 enum { ORDINARY, IN_FOCUS, EXCLUDED, CONTAINED };
 
@@ -70,6 +71,8 @@ static bool choose_columns(bk_search_job *job, const bk_transactions *transactio
     bk_ranking ranking;
     if (!bk_rank_items(context, transactions->item_counts, transactions->n_items, job->query->min_count, &ranking))
         return false;
+    bool seeks_twins = transactions->longest >= BK_TWINS_FROM || context->settings.strategy;
+    if (seeks_twins && !bk_gather_twins(context, transactions, &ranking)) return false;
     if (!set_aside_universal(job, &ranking, roles, &focus_met)) {
         root->count = 0;
         return true;
@@ -91,7 +94,9 @@ static bool choose_columns(bk_search_job *job, const bk_transactions *transactio
     for (uint32_t slot = 0; slot < root->n_columns; slot++) slot_of_item[item_of_slot[slot]] = slot;
     bool singles_only =
         !bk_needs_guards(job->query->kind) && job->query->max_size && root->n_base + 1 >= job->query->max_size;
-    return job->first_child == root->n_candidates || singles_only || load_rows(job, transactions, slot_of_item);
+    if (job->first_child == root->n_candidates || singles_only) return true;
+    job->knows_twins = seeks_twins;
+    return load_rows(job, transactions, slot_of_item);
 }
 
 bool bk_plant_root(bk_search_job *job, const bk_transactions *transactions) {

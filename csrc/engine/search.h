@@ -19,6 +19,7 @@ typedef struct bk_search_job {
     bk_frame root;
     uint32_t *root_base, *root_free;
     uint32_t first_child; /* earlier ones hold no item in focus */
+    bool knows_twins;
     bk_schedule schedule;
 } bk_search_job;
 

@@ -17,6 +17,8 @@ enum {
     BK_CHILDREN_TO_MERGE_AGAIN = 3,
     /* Tens of microseconds: how often a worker looks for an interrupt or an idle colleague. */
     BK_WORK_PER_POLL = 1 << 16,
+    /* With no basket this long, looking for twins costs more than it can save. */
+    BK_TWINS_FROM = 4096,
     BK_ROOT_BATCHES_PER_WORKER = 64,
 };
 

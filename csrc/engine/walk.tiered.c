@@ -1,5 +1,6 @@
 /* The depth-first walk. Frames live in the worker's arena, so no pattern is too deep for the stack. */
 #include "base/tasks.h"
+#include "engine/twins.h"
 #include "engine/walker.h"
 
 static bool report(bk_walker *walker, const bk_frame *node) {
@@ -76,6 +77,23 @@ static bool project(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, b
     return alive;
 }
 
+/* A later twin is a guard in every row. Without guards, the twin of a leaf is that leaf with one more free item,
+ * though not always in the order that projecting gives, so results that are listed cannot use this. */
+static bool project_among_twins(bk_walker *walker, const bk_frame *root, bk_pivot pivot, bk_frame *child) {
+    if (walker->guarded) return !bk_has_twin_after(root, pivot.end - 1) && project(walker, root, pivot, child);
+    bool may_repeat = walker->kind == BK_GENERATORS || walker->emitter->counting;
+    if (may_repeat && pivot.first && pivot.first == walker->after_leaf && bk_has_twin_after(root, pivot.first - 1)) {
+        child->n_free = walker->leaf_free;
+        if (walker->kind == BK_FREQUENT)
+            bk_set_free(walker->emitter, child->n_free++, root->item_of_slot[pivot.first - 1]);
+    } else if (!project(walker, root, pivot, child)) {
+        return false;
+    }
+    walker->after_leaf = child->n_candidates ? 0 : pivot.end;
+    walker->leaf_free = child->n_free;
+    return true;
+}
+
 /* Returns the child if the search goes on below it, and otherwise the parent. */
 BK_INLINE bk_frame *descend(bk_walker *walker, bk_frame *parent, bk_pivot pivot, uint32_t count) {
     bk_arena_mark mark = bk_arena_position(&walker->arena);
@@ -95,7 +113,9 @@ BK_INLINE bk_frame *descend(bk_walker *walker, bk_frame *parent, bk_pivot pivot,
     walker->n_nodes++;
     walker->work += 64;
 
-    if (passes_as_generator(walker, child) && project(walker, parent, pivot, child) && arrive(walker, child) &&
+    bool among_twins = !parent->parent && walker->job->knows_twins;
+    if (passes_as_generator(walker, child) &&
+        (among_twins ? project_among_twins : project)(walker, parent, pivot, child) && arrive(walker, child) &&
         prepare(walker, child)) {
         child->end = child->n_candidates;
         return child;
@@ -156,6 +176,7 @@ static void walk_branch(bk_walker *walker, const bk_branch *branch) {
     bk_context *context = walker->context;
     bk_frame root = walker->job->root, *frame = &root;
     bk_arena_mark start = bk_arena_position(&walker->arena);
+    walker->after_leaf = 0;
     walker->replaying = true;
     for (uint32_t level = 0; level < branch->depth && bk_poll(context); level++) {
         frame->next = branch->path[level];

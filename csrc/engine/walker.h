@@ -18,7 +18,8 @@ typedef struct bk_walker {
     bool guarded, uses_tables;
     bool replaying; /* rebuilding a node that another worker has reported */
     uint32_t min_count;
-    uint64_t work; /* rough cycles since the last poll */
+    uint64_t work;                  /* rough cycles since the last poll */
+    uint32_t after_leaf, leaf_free; /* the root's child after the last one with no candidates, and that one's n_free */
     uint64_t n_nodes, n_tables;
 
     /* For lists, one entry per root column and 64 more. `tallies` is zero between uses, `new_slots` BK_NO_ITEM. */
