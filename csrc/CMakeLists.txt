@@ -24,6 +24,7 @@ function(basketry_compile target)
 endfunction()
 
 add_library(basketry SHARED ${sources})
+add_library(basketry::basketry ALIAS basketry)
 basketry_compile(basketry)
 target_include_directories(basketry INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 find_package(Threads REQUIRED)
@@ -46,5 +47,20 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 if(SKBUILD OR BASKETRY_PYTHON)
-  install(TARGETS basketry LIBRARY DESTINATION basketry/lib)
+  # A wheel cannot hold the links that a versioned library needs.
+  set(CMAKE_INSTALL_LIBDIR basketry/lib)
+  set(CMAKE_INSTALL_INCLUDEDIR basketry/include)
+else()
+  include(GNUInstallDirs)
+  set_target_properties(basketry PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(basketry-config-version.cmake COMPATIBILITY SameMinorVersion)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/basketry)
+install(TARGETS basketry EXPORT basketry
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT basketry NAMESPACE basketry:: FILE basketry-config.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/basketry-config-version.cmake DESTINATION ${package_folder})

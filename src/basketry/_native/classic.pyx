@@ -11,45 +11,6 @@ import numpy as np
 from basketry._native.core import KINDS
 
 
-cdef extern from "basketry.h" nogil:
-    ctypedef enum bk_algorithm:
-        pass
-    ctypedef enum bk_hash:
-        pass
-    enum:
-        BK_MAX_HASH_TABLES
-    ctypedef struct bk_hash_table:
-        uint32_t n_buckets
-        bk_hash hash
-    ctypedef struct bk_trace_row:
-        const char *table
-        uint32_t step
-        const uint32_t *items
-        const uint32_t *numbers
-        const double *reals
-        size_t n_items, n_numbers, n_reals
-    ctypedef struct bk_method:
-        bk_algorithm algorithm
-        const uint32_t *columns
-        bk_bool infer
-        bk_hash_table tables[BK_MAX_HASH_TABLES]
-        uint32_t n_tables
-        uint32_t max_table_size
-        double z
-        const uint32_t *join_order
-        bk_bool audit
-        const uint32_t *closed_counts
-        uint32_t n_baskets
-        bk_bool (*receive_row)(void *user, const bk_trace_row *row) noexcept nogil
-        void *trace_user
-        bk_bool trace
-
-    bk_status bk_classic_mine(bk_context *, const bk_transactions *, const bk_query *, const bk_method *, bk_itemsets *)
-    bk_status bk_classic_count(bk_context *, const bk_transactions *, const bk_query *, const bk_method *, bk_tally *)
-    bk_status bk_classic_stream(bk_context *, const bk_transactions *, const bk_query *, const bk_method *,
-                                bk_batch_fn, void *)
-    bk_status bk_classic_checkpoint(bk_context *, const char *phase, uint64_t work_done, uint64_t work_total)
-
 # In the order of the C enumerations.
 ALGORITHMS = ("apriori", "apriori-trim", "apriori-regression", "fpgrowth", "ctpro", "rehash", "dhp", "pcy",
               "multistage", "multihash", "from-closed")

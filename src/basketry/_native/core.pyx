@@ -3,6 +3,8 @@
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pycapsule cimport PyCapsule_GetContext, PyCapsule_New, PyCapsule_SetContext
+from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport getenv
 from libc.string cimport memset
@@ -218,6 +220,10 @@ cdef bk_lists view_lists(object offsets, object codes) except *:
     return lists
 
 
+cdef void release_owner(object capsule) noexcept:
+    Py_DECREF(<object>PyCapsule_GetContext(capsule))
+
+
 cdef class Baskets:
     """Baskets of item codes, ready for mining. `item_of_code` renumbers the codes or drops them (NO_ITEM)."""
 
@@ -246,6 +252,12 @@ cdef class Baskets:
 
     def item_counts(self):
         return wrap_array(bk_transactions_item_counts(self.handle), bk_transactions_n_items(self.handle), UINT32, self)
+
+    def capsule(self):
+        capsule = PyCapsule_New(self.handle, b"bk_transactions", release_owner)
+        PyCapsule_SetContext(capsule, <void *>self)
+        Py_INCREF(self)
+        return capsule
 
 
 def restore_baskets(offsets, codes, n_items):

@@ -3,20 +3,9 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from basketry._native.core cimport Context, take_array, view_array
-from basketry.libbasketry cimport bk_context, bk_status
+from basketry.libbasketry cimport *
 
 import numpy as np
-
-cdef extern from "basketry.h" nogil:
-    ctypedef struct bk_rule_counts:
-        uint64_t n_rows
-        uint32_t n_baskets
-        const int64_t *counts
-        const uint32_t *antecedent_counts
-        const uint32_t *consequent_counts
-
-    bk_status bk_measure_ratios(bk_context *context, const bk_rule_counts *rules, double **out)
-    bk_status bk_measure_log_fisher(bk_context *context, const bk_rule_counts *rules, double **out)
 
 cdef object INT64 = np.dtype(np.int64), UINT32 = np.dtype(np.uint32), FLOAT64 = np.dtype(np.float64)
 

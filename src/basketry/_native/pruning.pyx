@@ -7,12 +7,6 @@ from basketry.libbasketry cimport *
 
 import numpy as np
 
-cdef extern from "basketry.h" nogil:
-    bk_status bk_select_non_redundant(bk_context *context, const bk_rules *rules, double min_improvement,
-                                      uint8_t *kept)
-    bk_status bk_select_best_per_itemset(bk_context *context, const bk_lists *antecedents,
-                                         const bk_lists *consequents, const double *scores, uint8_t *kept)
-
 
 cdef void *view_column(object column, object dtype, size_t n_rules) except? NULL:
     if len(column) != n_rules:

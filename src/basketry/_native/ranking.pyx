@@ -7,25 +7,6 @@ from basketry.libbasketry cimport *
 
 import numpy as np
 
-cdef extern from "basketry.h" nogil:
-    ctypedef struct bk_criterion:
-        const double *values
-        int64_t stride
-        double worst
-        double best
-        bk_bool by_range
-    ctypedef struct bk_range:
-        pass
-    ctypedef struct bk_merit_sums:
-        pass
-
-    bk_status bk_criteria_ranges(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria,
-                                 uint64_t n_rows, bk_range *out)
-    bk_status bk_criteria_sums(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria,
-                               uint64_t n_rows, bk_merit_sums *out)
-    bk_status bk_closeness(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,
-                           const double *weights, double **out)
-
 
 cdef class Criteria:
     """Equally long, aligned float64 columns of any stride. There is at least one column and one row."""

@@ -5,20 +5,6 @@ from basketry.libbasketry cimport *
 
 import numpy as np
 
-cdef extern from "basketry.h" nogil:
-    ctypedef struct bk_recommender:
-        pass
-    ctypedef struct bk_recommendations:
-        bk_lists items
-        int64_t *rows
-
-    bk_status bk_recommender_create(bk_context *context, const bk_lists *antecedents, const bk_lists *consequents,
-                                    const int64_t *rows, uint64_t n_rules, uint32_t n_items,
-                                    const uint32_t *group_of_item, bk_recommender **out)
-    void bk_recommender_destroy(bk_recommender *recommender)
-    bk_status bk_recommend(bk_context *context, const bk_recommender *recommender, const bk_lists *baskets,
-                           const bk_lists *settled, uint32_t k, bk_recommendations *out)
-
 
 cdef class Recommender:
     """Sides and baskets are pairs of offsets and codes. `rows` lists the rules to use, best first."""

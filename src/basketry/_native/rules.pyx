@@ -9,21 +9,6 @@ import numpy as np
 
 from basketry.errors import InputError
 
-cdef extern from "basketry.h" nogil:
-    ctypedef struct bk_origin:
-        uint32_t n_baskets
-        uint32_t n_items
-        const uint32_t *item_counts
-        const bk_transactions *transactions
-        const bk_query *query
-
-    bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
-                            const bk_rule_query *rule_query, bk_rules *out)
-    bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,
-                                const bk_rule_query *rule_query, bk_rules *out, bk_bool *lacked_count)
-    bk_status bk_count_given(bk_context *context, const bk_transactions *transactions, const bk_lists *itemsets,
-                             int64_t *counts)
-
 
 class MissingCounts(InputError):
     """Some rule needs a count that only the transactions can give."""

@@ -7,27 +7,6 @@ from basketry.libbasketry cimport *
 
 import numpy as np
 
-cdef extern from "basketry.h" nogil:
-    const uint32_t BK_MAX_SEQUENCE_ENTRIES
-    ctypedef struct bk_sequences:
-        const bk_transactions *baskets
-        uint64_t n_sequences
-        const int64_t *offsets
-    ctypedef enum bk_sequence_method:
-        BK_SEQUENCES_AUTO, BK_SEQUENCES_APRIORIALL
-    ctypedef struct bk_sequence_query:
-        uint32_t min_count
-        bk_kind kind
-        uint32_t max_size
-        bk_sequence_method method
-    ctypedef struct bk_patterns:
-        uint64_t n_patterns
-        int64_t *offsets
-        bk_lists elements
-        int64_t *counts
-    bk_status bk_mine_sequences(bk_context *context, const bk_sequences *sequences, const bk_sequence_query *query,
-                                bk_patterns *out, uint32_t *item_counts)
-
 cdef object INT64 = np.dtype(np.int64), UINT32 = np.dtype(np.uint32)
 
 

@@ -10,18 +10,6 @@ from basketry.libbasketry cimport *
 import numpy as np
 
 
-cdef extern from "basketry.h" nogil:
-    ctypedef struct bk_top_query:
-        uint64_t k
-        const bk_itemsets *among
-        bk_bool prompt
-
-    bk_status bk_top_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
-                              const bk_top_query *top, bk_itemsets *out)
-    bk_status bk_top_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
-                           const bk_rule_query *rule_query, const bk_top_query *top, bk_rules *out, uint32_t *floor)
-
-
 cdef bk_top_query top_query(object k, tuple among, bk_itemsets *view, bint prompt) except *:
     if among is None:
         return bk_top_query(min(k, 2**62), NULL, prompt)

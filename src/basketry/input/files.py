@@ -1,13 +1,14 @@
 """A file's bytes, format and text."""
 
 import io
-import mmap
 import os
 import re
 import sys
 from functools import cached_property
 from importlib import import_module
 from typing import Any
+
+import numpy as np
 
 from basketry._native.core import default_memory_limit
 from basketry.errors import InputError
@@ -88,9 +89,21 @@ class File:
         if os.path.isdir(path):
             raise InputError(f"{self.name} is a folder. Name a file in it.")
         with open(path, "rb") as stream:
-            if os.fstat(stream.fileno()).st_size < _BYTES_PER_READ:
+            size = os.fstat(stream.fileno()).st_size
+            if size < _BYTES_PER_READ:
                 return memoryview(self._read_all(stream))
-            return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+            self._check_size(size, default_memory_limit())
+            # A mapped file kills the process if it shrinks. NumPy's huge pages make a copy nearly as quick.
+            view, end = np.empty(size, np.uint8).data, 0
+            while n_read := stream.readinto(view[end : end + _BYTES_PER_READ]):
+                end += n_read
+            if end < size:
+                raise InputError(f"{self.name} shrank while it was read. Try again once it is written.")
+            return view
+
+    def _check_size(self, size: int, limit: int) -> None:
+        if size > limit:
+            raise InputError(f"{self.name} holds over {limit / 1e6:,.0f} MB, half the free memory.")
 
     def _read_all(self, stream: Any) -> bytes:
         parts: list[bytes] = []
@@ -100,8 +113,7 @@ class File:
                 part, self.encoding = part.encode(errors="replace"), "utf-8"
             parts.append(part)
             size += len(part)
-            if size > limit:
-                raise InputError(f"{self.name} holds over {limit / 1e6:,.0f} MB, half the free memory.")
+            self._check_size(size, limit)
         return b"".join(parts)
 
     def _decompress(self, data: bytes, compression: str) -> bytes:

@@ -1,0 +1,21 @@
+find_package(Threads REQUIRED)
+add_library(test_support STATIC support.c oracle.c jobs.c)
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE)
+target_compile_options(test_support PUBLIC -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${BASKETRY_WERROR}>:-Werror>)
+target_link_libraries(test_support PUBLIC basketry::basketry Threads::Threads m)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+option(BASKETRY_EMULATE_AVX512 "For tests only: run the AVX-512 tier on an AVX2 processor, through SIMDe" OFF)
+if(BASKETRY_EMULATE_AVX512)
+  set(shim -include ${CMAKE_CURRENT_SOURCE_DIR}/emulate_avx512.h)
+  target_compile_options(basketry PRIVATE ${shim})
+  target_compile_options(basketry_avx512 PRIVATE ${shim} -mno-avx512f -Wno-psabi)
+endif()
