@@ -21,6 +21,7 @@ class Contender:
     answer: Callable[[Any], Any] = len
     environment: Mapping[str, str] = field(default_factory=dict)
     calls: int = 1  # Calls in the timed region, for jobs too short to time once.
+    own_seconds: bool = False  # `run` returns the figure itself, where that is not its whole duration.
     units: float = 1  # The figure is divided by this, to compare costs per result.
 
 

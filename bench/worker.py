@@ -36,7 +36,7 @@ def measure(contender: Contender, time_limit: float, check: bool) -> dict[str, A
     start = time.perf_counter()
     for _ in range(contender.calls):
         result = contender.run(data)
-    seconds = (time.perf_counter() - start) / contender.calls
+    seconds = result if contender.own_seconds else (time.perf_counter() - start) / contender.calls
     signal.setitimer(signal.ITIMER_REAL, 0)
 
     figures = {"seconds": seconds, "bytes": resident_bytes("VmHWM") - before}

@@ -20,6 +20,7 @@ bk_status bk_context_create(const bk_settings *settings, bk_context **out) {
     *out = NULL;
     bk_settings chosen = settings ? *settings : (bk_settings){0};
     if (!bk_simd_supported(chosen.simd) || !chosen.allocator.allocate != !chosen.allocator.release) return BK_INVALID;
+    if ((unsigned)chosen.strategy > BK_STRATEGY_TABLES) return BK_INVALID;
     if (!chosen.allocator.allocate) chosen.allocator = bk_system_allocator();
     bk_context *context = chosen.allocator.allocate(chosen.allocator.user, sizeof *context);
     if (!context) return BK_NO_MEMORY;

@@ -40,6 +40,7 @@ bool bk_lists_check_offsets(bk_context *context, const bk_lists *lists, uint32_t
             return bk_fail(context, BK_INVALID, "offsets must not descend");
         most = BK_MAX(most, (uint64_t)(lists->offsets[row + 1] - lists->offsets[row]));
     }
+    if (most && !lists->codes) return bk_fail(context, BK_INVALID, "the codes are NULL");
     if (most > BK_MAX_BASKET_SIZE)
         return bk_fail(context, BK_INVALID, "a basket has %llu items; the limit is %u", (unsigned long long)most,
                        BK_MAX_BASKET_SIZE);

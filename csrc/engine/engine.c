@@ -6,6 +6,7 @@
 #include "engine/search.h"
 
 static bool check_items(bk_context *context, const bk_transactions *transactions, bk_items items) {
+    if (items.n_items && !items.items) return bk_fail(context, BK_INVALID, "a list of items in the query is NULL");
     for (uint32_t i = 0; i < items.n_items; i++)
         if (items.items[i] >= transactions->n_items)
             return bk_fail(context, BK_INVALID, "the query names item %u, but there are %u", items.items[i],

@@ -1,7 +1,11 @@
 /* libbasketry: frequent itemsets, association rules and sequential patterns.
  *
  * Include this header alone. Items are codes from 0; labels are the caller's business.
- * The library has no global state, never prints or exits, and works in a forked child. */
+ * The library has no global state, never prints or exits, and works in a forked child.
+ *
+ * A pointer may be NULL only where that is said. Inputs are only read, and need last only until the call returns.
+ * After a failure, results that the library allocates are empty or NULL, so releasing them is harmless; arrays that
+ * the caller provided hold nothing of use. Start each struct from zeros, because later versions may add fields. */
 #ifndef BASKETRY_H
 #define BASKETRY_H
 

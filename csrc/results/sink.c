@@ -51,6 +51,10 @@ static bool open_stream(bk_sink *sink) {
 
 bk_sink *bk_sink_open(bk_context *context, const bk_destination *destination, uint32_t n_items, uint32_t longest,
                       uint32_t min_size, uint32_t max_size, uint32_t n_workers) {
+    if (destination->mode == BK_SINK_STREAM && !destination->callback) {
+        bk_fail(context, BK_INVALID, "streaming needs a callback");
+        return NULL;
+    }
     bk_sink *sink = BK_NEW(context, bk_sink, 1);
     if (!sink) return NULL;
     min_size = BK_MAX(min_size, 1);

@@ -145,6 +145,8 @@ bk_status bk_measure_log_fisher(bk_context *context, const bk_rule_counts *rules
     }
     if (rules->n_baskets > BK_MAX_BASKETS)
         bk_fail(context, BK_INVALID, "there may be at most %u baskets", BK_MAX_BASKETS);
+    else if (rules->n_rows && !(rules->antecedent_counts && rules->consequent_counts))
+        bk_fail(context, BK_INVALID, "Fisher's test needs the counts of both sides");
     else
         job.out = BK_NEW(context, double, rules->n_rows);
     if (job.out) {

@@ -11,6 +11,8 @@ typedef struct code_tally {
 static bool check_shape(bk_context *context, const bk_sequences *sequences) {
     const int64_t *offsets = sequences->offsets, *basket_offsets = sequences->baskets->offsets;
     uint64_t n = sequences->n_sequences;
+    if (n > BK_MAX_SEQUENCE_ENTRIES)
+        return bk_fail(context, BK_INVALID, "there may be at most %u sequences", BK_MAX_SEQUENCE_ENTRIES);
     bool ascending = offsets && offsets[0] >= 0 && offsets[n] <= sequences->baskets->n_baskets;
     for (uint64_t i = 0; ascending && i < n; i++) ascending = offsets[i] <= offsets[i + 1];
     if (!ascending) return bk_fail(context, BK_INVALID, "sequence offsets must ascend within the number of baskets");

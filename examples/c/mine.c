@@ -24,7 +24,8 @@ static bk_status print_patterns(bk_context *context, const bk_transactions *bask
     if (status != BK_OK) return status;
 
     bk_rules rules; /* left empty by a failure */
-    status = bk_mine_rules(context, baskets, &(bk_query){.min_count = 2}, &(bk_rule_query){.min_confidence = 1}, &rules);
+    status =
+        bk_mine_rules(context, baskets, &(bk_query){.min_count = 2}, &(bk_rule_query){.min_confidence = 1}, &rules);
     for (uint64_t row = 0; row < rules.antecedents.n_rows; row++) {
         print_row(&rules.antecedents, row);
         printf("-> ");

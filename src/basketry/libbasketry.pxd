@@ -56,6 +56,7 @@ cdef extern from "basketry.h" nogil:
     ctypedef struct bk_transactions:
         pass
 
+    uint32_t bk_lists_code(const bk_lists *lists, int64_t index)
     void bk_lists_release(bk_lists *lists)
     bk_status bk_transactions_create(bk_context *context, const bk_lists *baskets, uint32_t n_codes,
                                      const uint32_t *item_of_code, uint32_t n_items, bk_transactions **out)

@@ -1,19 +1,45 @@
 """Baskets ready for mining, from data in memory or from a file."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native.core import Baskets, Context
 from basketry.catalogue import Catalogue
-from basketry.errors import InputError
+from basketry.errors import InputError, ResultTooLarge
 from basketry.input.rows import Rows, take_rows
 
 _BASKETS_PER_STEP = 4096
+
+Converted = TypeVar("Converted")
+# Every reader ends in `_encode`, so a miner's limit reaches it this way and not through each one's options.
+_memory_limit: ContextVar[int | None] = ContextVar("memory_limit", default=None)
+
+
+def convert_within(
+    memory_limit: int | None, convert: Callable[..., Converted], /, *arguments: Any, **options: Any
+) -> Converted:
+    """Calls `convert`, and holds the Transactions that it makes to a miner's memory limit."""
+    token = _memory_limit.set(memory_limit)
+    try:
+        return convert(*arguments, **options)
+    finally:
+        _memory_limit.reset(token)
+
+
+def _encode(rows: Rows, n_items: int, item_of_code: NDArray[np.uint32]) -> Baskets:
+    try:
+        return Baskets(Context(None, _memory_limit.get()), rows.offsets, rows.codes, n_items, item_of_code)
+    except ResultTooLarge as error:
+        raise ResultTooLarge(
+            f"{str(error).partition('. ')[0]}. The baskets themselves do not fit: "
+            "pass fewer, or give them to a miner with a higher memory_limit."
+        ) from None
 
 
 class Transactions:
@@ -64,7 +90,7 @@ class Transactions:
         details = columns, rows.bins, dict.fromkeys(rows.columns.values())
         aliases = _alias_codes(rows, labels) if rows.aliases else None
         self._catalogue = Catalogue(labels, *details, aliases, rows.folds_case)
-        self._encoded = Baskets(Context(), rows.offsets, rows.codes, len(labels), item_of_code)
+        self._encoded = _encode(rows, len(labels), item_of_code)
         self._dropped = rows.dropped
 
     @classmethod

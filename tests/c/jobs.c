@@ -76,7 +76,8 @@ JOB(itemsets) {
     case 0: return take_itemsets(bk_mine_itemsets(context, baskets, &query, &found), &found, print);
     case 1: return take_tally(bk_count_itemsets(context, baskets, &query, &tally), &tally, print);
     case 2: return bk_stream_itemsets(context, baskets, &query, take_batch, print);
-    default: return take_itemsets(bk_top_itemsets(context, baskets, &query, &(bk_top_query){40}, &found), &found, print);
+    default:
+        return take_itemsets(bk_top_itemsets(context, baskets, &query, &(bk_top_query){40}, &found), &found, print);
     }
 }
 
@@ -115,7 +116,8 @@ JOB(classic) {
     uint32_t *counts = calloc(given->closed.items.n_rows + 1, sizeof *counts);
     bk_status status = BK_OK;
     if (method.algorithm == BK_FROM_CLOSED) {
-        for (uint64_t row = 0; row < given->closed.items.n_rows; row++) counts[row] = (uint32_t)given->closed.counts[row];
+        for (uint64_t row = 0; row < given->closed.items.n_rows; row++)
+            counts[row] = (uint32_t)given->closed.counts[row];
         method.closed_counts = counts;
         method.n_baskets = given->data.n_baskets;
         status = bk_transactions_create(context, &given->closed.items, n_codes(given), NULL, n_codes(given), &closed);
@@ -136,7 +138,8 @@ JOB(classic) {
 
 JOB(sequences) {
     bk_sequences rows = {given->data.transactions, given->data.n_baskets / SEQUENCE_LENGTH, given->sequence_offsets};
-    bk_sequence_query query = {2 + (uint32_t)rows.n_sequences / 12, variant % 2 ? BK_MAXIMAL : BK_FREQUENT, 0, variant / 2};
+    bk_sequence_query query = {2 + (uint32_t)rows.n_sequences / 12, variant % 2 ? BK_MAXIMAL : BK_FREQUENT, 0,
+                               variant / 2};
     bk_patterns found;
     bk_status status = bk_mine_sequences(context, &rows, &query, &found, NULL);
     add_lists(print, &found.elements);
@@ -148,11 +151,10 @@ JOB(sequences) {
 JOB(per_rule) {
     const bk_rules *rules = &given->rules;
     int64_t *out = calloc(n_rules(given), sizeof *out);
-    bk_status status =
-        variant == 0   ? bk_count_given(context, given->data.transactions, &rules->antecedents, out)
-        : variant == 1 ? bk_select_non_redundant(context, rules, 0, (uint8_t *)out)
-                       : bk_select_best_per_itemset(context, &rules->antecedents, &rules->consequents, given->scores,
-                                                    (uint8_t *)out);
+    bk_status status = variant == 0   ? bk_count_given(context, given->data.transactions, &rules->antecedents, out)
+                       : variant == 1 ? bk_select_non_redundant(context, rules, 0, (uint8_t *)out)
+                                      : bk_select_best_per_itemset(context, &rules->antecedents, &rules->consequents,
+                                                                   given->scores, (uint8_t *)out);
     add_bytes(print, out, n_rules(given) * sizeof *out);
     free(out);
     return status;
@@ -161,7 +163,8 @@ JOB(per_rule) {
 JOB(figures) {
     const bk_rules *rules = &given->rules;
     uint64_t n = n_rules(given);
-    bk_rule_counts counts = {n, given->data.n_baskets, rules->counts, rules->antecedent_counts, rules->consequent_counts};
+    bk_rule_counts counts = {n, given->data.n_baskets, rules->counts, rules->antecedent_counts,
+                             rules->consequent_counts};
     bk_criterion criteria[] = {{given->scores, 1, 0, 1, false}, {given->scores + n - 1, -1, 1, 0, true}};
     bk_range ranges[2] = {0};
     bk_merit_sums sums[2] = {0};

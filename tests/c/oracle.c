@@ -26,7 +26,8 @@ static void visit(const sample *data, set items, uint32_t count, answer *found) 
             for (set rest = data->baskets[row] & ~items; rest; rest &= rest - 1) extended[size_of(lowest(rest) - 1)]++;
     for (uint32_t item = 0; item < data->n_items; item++) {
         if (extended[item] > most) most = extended[item];
-        if (ITEM(item) > items && extended[item] >= data->min_count) visit(data, items | ITEM(item), extended[item], found);
+        if (ITEM(item) > items && extended[item] >= data->min_count)
+            visit(data, items | ITEM(item), extended[item], found);
     }
     if (!items) return;
     bool is_generator = true;

@@ -60,7 +60,8 @@ sample make_sample(shape kind, uint64_t seed) {
     data.min_count = 1 + below(&state, 2) + below(&state, 1 + data.n_baskets / (data.n_items < 20 ? 4 : 40));
     if (kind == TINY && seed % 5 == 4) data.stride = 10000;
     data.baskets = calloc(data.n_baskets + 1, sizeof(set));
-    for (uint32_t row = 0; row < data.n_baskets; row++) data.baskets[row] = random_basket(kind, data.n_items, seed, &state);
+    for (uint32_t row = 0; row < data.n_baskets; row++)
+        data.baskets[row] = random_basket(kind, data.n_items, seed, &state);
     load_sample(&data);
     return data;
 }
@@ -99,7 +100,8 @@ uint64_t itemset_print(set items, uint64_t count) {
     return mix(mix(mix(count) + (uint64_t)items) + (uint64_t)(items >> 64));
 }
 
-uint64_t rule_print(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count, uint64_t consequent_count) {
+uint64_t rule_print(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,
+                    uint64_t consequent_count) {
     return itemset_print(antecedent, itemset_print(consequent, mix(mix(count) + antecedent_count) + consequent_count));
 }
 
@@ -133,7 +135,8 @@ bool next_setup(bk_settings *settings) {
 
 const char *setup_name(const bk_settings *settings) {
     static _Thread_local char name[64];
-    snprintf(name, sizeof name, "%s, strategy %d, %u threads", TIERS[settings->simd], settings->strategy, settings->threads);
+    snprintf(name, sizeof name, "%s, strategy %d, %u threads", TIERS[settings->simd], settings->strategy,
+             settings->threads);
     return name;
 }
 

@@ -16,7 +16,8 @@ static bk_status load(bk_lists lists, uint32_t n_codes, const uint32_t *item_of_
 }
 
 static void check_settings(void) {
-    const bk_settings bad[] = {{.simd = 99}, {.strategy = 99}, {.allocator.release = (void (*)(void *, void *, size_t))1}};
+    const bk_settings bad[] = {
+        {.simd = 99}, {.strategy = 99}, {.allocator.release = (void (*)(void *, void *, size_t))1}};
     for (size_t i = 0; i < LENGTH(bad); i++) CHECK(bk_context_create(&bad[i], &context) == BK_INVALID && !context);
 }
 
@@ -45,8 +46,11 @@ static void check_loading(void) {
 static void check_queries(const inputs *given) {
     const bk_transactions *baskets = given->data.transactions;
     const bk_query good = {.min_count = 5}, bad[] = {
-        {0}, {1, 9}, {1, .containing = {&(uint32_t){BK_NO_ITEM}, 1}}, {1, .excluding = {NULL, 1}},
-    };
+                                                {0},
+                                                {1, 9},
+                                                {1, .containing = {&(uint32_t){BK_NO_ITEM}, 1}},
+                                                {1, .excluding = {NULL, 1}},
+                                            };
     bk_itemsets itemsets;
     bk_rules rules;
     bk_tally tally;
@@ -67,7 +71,10 @@ static void check_queries(const inputs *given) {
     REFUSED(bk_mine_rules(context, baskets, &good, &(bk_rule_query){0, -1}, &rules));
 
     const bk_method methods[] = {
-        {99}, {BK_PCY}, {BK_MULTIHASH, .n_tables = BK_MAX_HASH_TABLES + 1}, {BK_FROM_CLOSED},
+        {99},
+        {BK_MULTISTAGE},
+        {BK_MULTIHASH, .n_tables = BK_MAX_HASH_TABLES + 1},
+        {BK_FROM_CLOSED},
     };
     for (size_t i = 0; i < LENGTH(methods); i++) {
         describe("method %zu", i);
@@ -106,7 +113,6 @@ static void check_given_rows(const inputs *given) {
     REFUSED(bk_recommend(context, given->recommender, &unknown, NULL, 1, &advice));
     REFUSED(bk_recommender_create(context, &descending, &descending, &(int64_t){1}, 1, 2, NULL, &recommender));
     REFUSED(bk_measure_log_fisher(context, &(bk_rule_counts){1, 5, &count, NULL, NULL}, &figures));
-    REFUSED(bk_measure_log_fisher(context, &(bk_rule_counts){1, 5, &count, &(uint32_t){900}, &(uint32_t){2}}, &figures));
 }
 
 int main(void) {

@@ -72,7 +72,8 @@ static int64_t squeeze(task current, bk_settings settings, const inputs *given) 
 
 int main(void) {
     bk_context *context;
-    CHECK(bk_context_create(&(bk_settings){.allocator = {allocate, release, &(saboteur){0}}}, &context) == BK_NO_MEMORY);
+    CHECK(bk_context_create(&(bk_settings){.allocator = {allocate, release, &(saboteur){0}}}, &context) ==
+          BK_NO_MEMORY);
     CHECK(!context);
 
     inputs given = make_inputs(SPARSE, 1);

@@ -44,7 +44,8 @@ static uint64_t expected(const bk_sequence_query *query) {
     return sum;
 }
 
-static uint64_t mined(const bk_settings *settings, const sample *data, const int64_t *offsets, bk_sequence_query query) {
+static uint64_t mined(const bk_settings *settings, const sample *data, const int64_t *offsets,
+                      bk_sequence_query query) {
     bk_context *context = open_context(settings);
     bk_patterns found;
     OK(bk_mine_sequences(context, &(bk_sequences){data->transactions, n_rows, offsets}, &query, &found, NULL));

@@ -67,7 +67,7 @@ typedef struct bk_method {
      * the two must be equal. Candidates and results are the same either way. */
     bool infer;
 
-    /* DHP and PCY take one table, multistage and multihash any number. */
+    /* DHP and PCY take the first table, multistage and multihash `n_tables` of them, at least 1. */
     bk_hash_table tables[BK_MAX_HASH_TABLES];
     uint32_t n_tables;
 

@@ -20,14 +20,16 @@ typedef enum bk_strategy {
     BK_STRATEGY_TABLES,
 } bk_strategy;
 
-/* Both functions may be called from several threads at once. Blocks must be aligned to 64 bytes. */
+/* Both functions may be called from several threads at once. Blocks must be aligned to 64 bytes.
+ * `allocate` may return NULL. Results outlive their context, so the allocator must last until all are released. */
 typedef struct bk_allocator {
     void *(*allocate)(void *user, size_t size);
     void (*release)(void *user, void *block, size_t size);
     void *user;
 } bk_allocator;
 
-/* Called on the calling thread about every 50 ms of a job. Return false to cancel it. */
+/* Called on the calling thread about every 50 ms of a job. Return false to cancel it.
+ * No callback may start a job on the same context, or leave by longjmp or an exception. */
 typedef bool (*bk_progress_fn)(void *user, const char *phase, double fraction);
 
 /* Zero in any field selects its default. */
@@ -45,7 +47,8 @@ typedef struct bk_settings {
 /* Runs one job at a time: each function that takes a context is a job. Use one context per thread. */
 typedef struct bk_context bk_context;
 
-/* `settings` may be NULL. BK_INVALID means that this CPU lacks the instruction set asked for. */
+/* `settings` may be NULL. BK_INVALID means an unknown strategy, half an allocator, or an instruction set that
+ * this CPU lacks. Every `destroy` function allows NULL. */
 BK_API bk_status bk_context_create(const bk_settings *settings, bk_context **out);
 BK_API void bk_context_destroy(bk_context *context);
 

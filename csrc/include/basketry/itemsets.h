@@ -15,7 +15,7 @@ typedef struct bk_query {
     uint32_t max_size;   /* 0: no limit */
     bk_items containing; /* every one of these */
     bk_items excluding;  /* none of these */
-    bk_items focus;      /* if given, itemsets with none of these may be left out, which saves their search */
+    bk_items focus;      /* a hint: if given, itemsets with none of these may or may not be left out */
 } bk_query;
 
 /* Codes ascend within a row and have the narrowest width that fits the number of items.

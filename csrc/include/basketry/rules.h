@@ -33,7 +33,8 @@ typedef struct bk_origin {
 } bk_origin;
 
 /* Splits any itemsets, in their order. Codes must ascend within a row. A subset that is not among them is counted
- * in the origin's transactions. Without those the job fails with BK_INVALID and sets `*lacked_count`. */
+ * in the origin's transactions. Without those the job fails with BK_INVALID and sets `*lacked_count`,
+ * unless that is NULL. */
 BK_API bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,
                                    const bk_rule_query *rule_query, bk_rules *out, bool *lacked_count);
 

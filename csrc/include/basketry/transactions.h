@@ -12,7 +12,13 @@ typedef struct bk_lists {
     uint32_t code_width; /* bytes per code: 1, 2 or 4 */
 } bk_lists;
 
-/* Frees lists that the library returned. */
+static inline uint32_t bk_lists_code(const bk_lists *lists, int64_t index) {
+    if (lists->code_width == 1) return ((const uint8_t *)lists->codes)[index];
+    if (lists->code_width == 2) return ((const uint16_t *)lists->codes)[index];
+    return ((const uint32_t *)lists->codes)[index];
+}
+
+/* Frees lists that the library returned, but not a view. */
 BK_API void bk_lists_release(bk_lists *lists);
 
 /* Immutable, so any number of jobs may mine it at once. */

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from basketry._native.core import MAX_BASKETS, MAX_ITEMS
 from basketry.errors import InputError
 from basketry.input.column import Column
 from basketry.input.names import fold, match_name
@@ -138,6 +139,10 @@ def as_table(data: Any) -> Table | None:
         if data.ndim != 2 or data.dtype.kind in "cV":
             raise InputError(
                 f"An array must have a row for each basket; this {data.dtype} one has shape {data.shape}."
+            )
+        if data.shape[0] > MAX_BASKETS or data.shape[1] > MAX_ITEMS:
+            raise InputError(
+                f"The array has shape {data.shape}; the limits are {MAX_BASKETS:,} rows and {MAX_ITEMS:,} columns."
             )
         if hasattr(data, "tocsr"):
             return SparseTable(data)
