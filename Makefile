@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 TEST_EXTRAS ?= test
 ARGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 RUN := $(VENV)/bin/
 PIP := $(RUN)python -m pip --disable-pip-version-check install --quiet
@@ -12,8 +13,10 @@ export PATH := $(abspath $(RUN)):$(PATH)
 SOURCES := CMakeLists.txt $(shell find csrc src -name __pycache__ -prune -o -print)
 INSTALL := $(PIP) --no-build-isolation -Cbuild-dir=build/make
 STRICT := $(VENV)/built-for-$(TEST_EXTRAS)
+# The tests left out mostly run other programs.
+SANITIZED_TESTS := $(addprefix --ignore=tests/test_,$(addsuffix .py,bench cli_process compare docs report spark))
 
-.PHONY: demo test lint bench bench-report clean
+.PHONY: demo test test-c test-asan test-tsan test-arm test-packaging lint bench bench-report clean
 
 demo: $(VENV)/built
 	$(RUN)basketry rules examples/orders.csv --basket order --item product --quantity quantity \
@@ -21,6 +24,40 @@ demo: $(VENV)/built
 
 test: $(STRICT)
 	$(RUN)python -m pytest $(ARGS)
+
+# Builds the library and its C tests in build/$(1) with the CMake options $(2), and runs them.
+define c_tests
+	$(RUN)cmake -S . -B build/$(1) -G Ninja -DBASKETRY_TESTS=ON -DBASKETRY_WERROR=ON --log-level=WARNING $(2)
+	$(RUN)cmake --build build/$(1) -j $(JOBS)
+	$(RUN)ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure
+endef
+
+test-c: $(VENV)/tools
+	$(call c_tests,c,)
+	$(RUN)cmake --install build/c --prefix build/c/installed
+	$(RUN)cmake -S examples/c -B build/c/example -G Ninja -DCMAKE_PREFIX_PATH=$(abspath build/c/installed)
+	$(RUN)cmake --build build/c/example
+	build/c/example/mine | LC_ALL=C sort | diff - tests/packaging/c_example.txt
+
+# Python itself leaks at exit, so only the C tests look for leaks. pyarrow's exceptions need libstdc++ loaded early.
+test-asan: $(STRICT)
+	CC=gcc $(PIP) --no-build-isolation --no-deps --upgrade --target build/asan/site -Cbuild-dir=build/asan \
+	    -Ccmake.build-type=Checked -Cinstall.strip=false -Cbuild.tool-args=-j$(JOBS) \
+	    -Ccmake.define.BASKETRY_TESTS=ON -Ccmake.define.BASKETRY_EMULATE_AVX512=ON \
+	    -Ccmake.define.CMAKE_C_FLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" .
+	$(RUN)ctest --test-dir build/asan -j $(JOBS) --output-on-failure
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so.6)" \
+	    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONPATH=$(abspath build/asan/site) \
+	    $(RUN)python -m pytest --capture=sys $(or $(ARGS),$(SANITIZED_TESTS))
+
+test-tsan: $(VENV)/tools
+	$(call c_tests,tsan,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Checked -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=thread")
+
+test-arm: $(VENV)/tools
+	$(call c_tests,arm,--toolchain tests/c/aarch64.cmake)
+
+test-packaging: $(VENV)/tools
+	tests/packaging/check.sh $(or $(ARGS),3.11 newest)
 
 lint: $(STRICT) $(VENV)/linters
 	$(RUN)ruff check .

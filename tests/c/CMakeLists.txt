@@ -14,7 +14,7 @@ foreach(source IN LISTS tests)
 endforeach()
 
 option(BASKETRY_EMULATE_AVX512 "For tests only: run the AVX-512 tier on an AVX2 processor, through SIMDe" OFF)
-if(BASKETRY_EMULATE_AVX512)
+if(BASKETRY_EMULATE_AVX512 AND TARGET basketry_avx512)
   set(shim -include ${CMAKE_CURRENT_SOURCE_DIR}/emulate_avx512.h)
   target_compile_options(basketry PRIVATE ${shim})
   target_compile_options(basketry_avx512 PRIVATE ${shim} -mno-avx512f -Wno-psabi)
