@@ -1,4 +1,5 @@
-# Each target does its own set-up, in .venv. All it needs is Python 3.11 or later and a C compiler.
+# Each target does its own set-up, in .venv. All it needs is Python 3.11 or later and a C compiler, but for the
+# sanitizer, Arm and packaging targets: docs/limits.md names their tools.
 PYTHON ?= python3
 VENV ?= .venv
 TEST_EXTRAS ?= test
@@ -16,7 +17,7 @@ STRICT := $(VENV)/built-for-$(TEST_EXTRAS)
 # The tests left out mostly run other programs.
 SANITIZED_TESTS := $(addprefix --ignore=tests/test_,$(addsuffix .py,bench cli_process compare docs report spark))
 
-.PHONY: demo test test-c test-asan test-tsan test-arm test-packaging lint bench bench-report clean
+.PHONY: demo test test-c test-examples test-asan test-tsan test-arm test-packaging lint bench bench-report clean
 
 demo: $(VENV)/built
 	$(RUN)basketry rules examples/orders.csv --basket order --item product --quantity quantity \
@@ -38,6 +39,9 @@ test-c: $(VENV)/tools
 	$(RUN)cmake -S examples/c -B build/c/example -G Ninja -DCMAKE_PREFIX_PATH=$(abspath build/c/installed)
 	$(RUN)cmake --build build/c/example
 	build/c/example/mine | LC_ALL=C sort | diff - tests/packaging/c_example.txt
+
+test-examples: $(STRICT)
+	tests/packaging/examples.sh $(abspath $(RUN))/python
 
 # Python itself leaks at exit, so only the C tests look for leaks. pyarrow's exceptions need libstdc++ loaded early.
 test-asan: $(STRICT)

@@ -26,5 +26,5 @@ def run_python(program, *arguments, status=0):
     """What the program prints. It must end with `status` and leave standard error empty."""
     command = [sys.executable, "-c", PRELUDE + textwrap.dedent(program), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    assert (done.returncode, done.stderr) == (status, "")
+    assert (done.returncode, done.stderr) == (status, ""), f"{done.returncode}: {done.stderr}"
     return done.stdout

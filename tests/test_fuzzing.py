@@ -1,4 +1,4 @@
-"""Seeded damage to files gives a sound result or a clear error. BASKETRY_DAMAGED_FILES sets the cases per test.
+"""Seeded damage to files gives a sound result or a clear error. BASKETRY_DAMAGED_FILES scales the tests.
 
 Delimited text, ARFF and JSON Lines get the same treatment in test_input_files.py.
 """
@@ -16,7 +16,25 @@ import basketry as bk
 from basketry.results.storage import HEADER_KEY
 
 N_CASES = int(os.environ.get("BASKETRY_DAMAGED_FILES", 100))
-PIECES = ["", " ", "\t", "\n", "\r\n", "-", "-1", " -2", "0", "7", "9" * 18, "9" * 19, "#", "<1>", "x", "\0", "é"]
+PIECES = [
+    "",
+    " ",
+    "\t",
+    "\n",
+    "\r\n",
+    "-",
+    "-1",
+    " -2",
+    "0",
+    "7",
+    "9" * 18,
+    "9" * 19,
+    "#",
+    "<1>",
+    "x",
+    "\0",
+    "é",
+]
 ODD_VALUES = [None, True, -1, 0, 1, 2**31, 2**70, 0.5, float("nan"), "", "x", [], [0], [[]], {}, {"x": 1}]
 BASKETS = [["tea", "jam"], ["tea", "jam", "milk"], ["tea"], ["milk", "jam"]]
 

@@ -122,7 +122,8 @@ def test_a_forked_child_mines_after_and_while_its_parent_does():
 
         def mine():
             rules = bk.mine_rules(baskets, min_count=10, threads=3)
-            return list(rules.non_redundant()), sum(map(len, bk.iter_itemsets(baskets, min_count=10, threads=3)))
+            batches = bk.iter_itemsets(baskets, min_count=10, threads=3)
+            return list(rules.non_redundant()), sum(map(len, batches))
 
         right = mine()
         for busy in (False, True):

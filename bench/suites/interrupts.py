@@ -1,4 +1,4 @@
-"""How long Ctrl-C can take: the longest stretch of a call that heeds no signal, or its way out if that is longer."""
+"""How long Ctrl-C can take: the longest stretch of a call, its way out included, that heeds no signal."""
 
 import io
 import signal
@@ -90,5 +90,7 @@ CALLS: dict[str, tuple[str, Callable[[Any, Any], object]]] = {
 
 def cases() -> Iterator[Case]:
     for name, (source, call) in CALLS.items():
-        ours = Contender("basketry", worst_wait, partial(prepared, source, call), answer=bool, own_seconds=True)
+        ours = Contender(
+            "basketry", worst_wait, partial(prepared, source, call), answer=bool, own_seconds=True
+        )
         yield Case("Ctrl-C", name, ours, target=Target(seconds=0.2), expected=True)

@@ -41,7 +41,8 @@ bk_splitter *bk_splitter_create(bk_context *context, const bk_rule_query *query,
                                 uint32_t longest, bk_rule_fn report, void *state) {
     bk_splitter *self = BK_NEW(context, bk_splitter, 1);
     if (!self) return NULL;
-    *self = (bk_splitter){.subsets = {context, *source}, .query = *query, .report = report, .state = state};
+    *self = (bk_splitter){
+        .subsets = {.context = context, .source = *source}, .query = *query, .report = report, .state = state};
     self->arena.context = context;
     self->levels = BK_TAKE(&self->arena, level, longest);
     self->keys = BK_TAKE(&self->arena, uint64_t, longest);

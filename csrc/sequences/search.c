@@ -125,7 +125,8 @@ static bool stays_in_budget(walker *self, uint32_t size) {
     search *job = self->search;
     self->bytes_unreported += (BK_PATTERN_HEADER + size) * sizeof(uint32_t);
     if (self->bytes_unreported >= BYTES_PER_REPORT) {
-        if ((job->bytes_written += self->bytes_unreported) > job->max_bytes) job->given_up = true;
+        job->bytes_written += self->bytes_unreported;
+        if (job->bytes_written > job->max_bytes) job->given_up = true;
         self->bytes_unreported = 0;
     }
     if (size > LONGEST_LISTED) job->given_up = true;

@@ -20,6 +20,7 @@ __all__ = [
     "algorithms",
     "compare",
     "count_itemsets",
+    "embedding",
     "get_include",
     "iter_itemsets",
     "load",
@@ -35,7 +36,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from basketry import algorithms, measures, ranking, reference
+    from basketry import algorithms, embedding, measures, ranking, reference
     from basketry.comparison import compare
     from basketry.embedding import get_include
     from basketry.features import select_features

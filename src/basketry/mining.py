@@ -6,12 +6,12 @@ from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from basketry.arguments import WrongType, near_match
-from basketry.job import Job, check_settings
+from basketry.job import Job, Settings, check_settings
 from basketry.progress import Progress
-from basketry.query import itemset_query, rule_query
+from basketry.query import Query, itemset_query, rule_query
 from basketry.results import Itemsets, Rules
 from basketry.splitting import split_itemsets
-from basketry.transactions import Transactions, as_transactions, read
+from basketry.transactions import Transactions, as_transactions, convert_within, read
 
 if TYPE_CHECKING:
     from basketry.groups import Groups
@@ -27,6 +27,10 @@ def _check_layout(function: Any, layout: Mapping[str, Any]) -> None:
         if name not in known:
             hint = near_match(name, [*function.__kwdefaults__, *known])
             raise WrongType(f"{function.__name__}() has no argument {name!r}.{hint}")
+
+
+def _job(data: Any, layout: Mapping[str, Any], query: Query, settings: Settings) -> Job:
+    return Job(convert_within(settings.memory_limit, as_transactions, data, **layout), query, settings)
 
 
 @overload
@@ -78,7 +82,7 @@ def mine_itemsets(
         from basketry.groups import mine_groups
 
         return mine_groups(Job.itemsets, data, by, layout, query, settings)
-    with Job(as_transactions(data, **layout), query, settings) as job:
+    with _job(data, layout, query, settings) as job:
         return job.itemsets()
 
 
@@ -106,7 +110,7 @@ def count_itemsets(
         min_support, min_count, top_k, kind, min_size, max_size, containing, excluding, False
     )
     settings = check_settings(algorithm, threads, memory_limit, progress)
-    with Job(as_transactions(data, **layout), query, settings) as job:
+    with _job(data, layout, query, settings) as job:
         return job.count()
 
 
@@ -139,7 +143,7 @@ def iter_itemsets(
         min_support, min_count, top_k, kind, min_size, max_size, containing, excluding, False
     )
     settings = check_settings(algorithm, threads, memory_limit, progress)
-    return batches(Job(as_transactions(data, **layout), query, settings))
+    return batches(_job(data, layout, query, settings))
 
 
 @overload
@@ -190,5 +194,5 @@ def mine_rules(
         from basketry.groups import mine_groups
 
         return mine_groups(Job.rules, data, by, layout, query, settings)
-    with Job(as_transactions(data, **layout), query, settings) as job:
+    with _job(data, layout, query, settings) as job:
         return job.rules()

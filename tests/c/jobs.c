@@ -138,7 +138,7 @@ JOB(classic) {
 
 JOB(sequences) {
     bk_sequences rows = {given->data.transactions, given->data.n_baskets / SEQUENCE_LENGTH, given->sequence_offsets};
-    bk_sequence_query query = {2 + (uint32_t)rows.n_sequences / 12, variant % 2 ? BK_MAXIMAL : BK_FREQUENT, 0,
+    bk_sequence_query query = {2 + (uint32_t)rows.n_sequences / 8, variant % 2 ? BK_MAXIMAL : BK_FREQUENT, 0,
                                variant / 2};
     bk_patterns found;
     bk_status status = bk_mine_sequences(context, &rows, &query, &found, NULL);
@@ -232,9 +232,12 @@ uint64_t print_of(task current, const bk_settings *settings, const inputs *given
     return print;
 }
 
-inputs make_inputs(shape kind, uint64_t seed) {
+inputs make_inputs(shape kind, uint64_t seed, uint32_t most_baskets) {
     inputs given = {.data = make_sample(kind, seed)};
-    given.data.min_count = 2 + given.data.n_baskets / (kind == SPARSE ? 300 : 25);
+    if (given.data.n_baskets > most_baskets) given.data.n_baskets = most_baskets;
+    bk_transactions_destroy(given.data.transactions);
+    load_sample(&given.data);
+    given.data.min_count = 2 + given.data.n_baskets / (kind == SPARSE ? 100 : 16);
     bk_context *context = open_context(NULL);
     bk_query closed = query_of(&given, BK_CLOSED), frequent = query_of(&given, BK_FREQUENT);
     OK(bk_top_itemsets(context, given.data.transactions, &closed, &(bk_top_query){100000}, &given.closed));

@@ -11,7 +11,7 @@ typedef struct inputs {
     bk_recommender *recommender;
 } inputs;
 
-inputs make_inputs(shape kind, uint64_t seed);
+inputs make_inputs(shape kind, uint64_t seed, uint32_t most_baskets);
 void free_inputs(inputs *given);
 
 /* `run` frees its result, also after a failure, and adds the result's bytes, in order, to `*print`. */

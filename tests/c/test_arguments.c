@@ -118,7 +118,7 @@ static void check_given_rows(const inputs *given) {
 int main(void) {
     check_settings();
     context = open_context(NULL);
-    inputs given = make_inputs(SPARSE, 1);
+    inputs given = make_inputs(SPARSE, 1, 100);
     check_loading();
     check_queries(&given);
     check_sequences(&given);

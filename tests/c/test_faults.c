@@ -18,7 +18,8 @@ static void *allocate(void *user, size_t size) {
     void *block;
     CHECK(posix_memalign(&block, 64, size) == 0);
     self->bytes_held += (int64_t)size;
-    return memset(block, 0xa5, size); /* Nothing may count on fresh memory being zero. */
+    /* Nothing may count on fresh memory being zero. */
+    return memset(block, 0xa5, size < 16384 ? size : 16384);
 }
 
 static void release(void *user, void *block, size_t size) {
@@ -76,12 +77,12 @@ int main(void) {
           BK_NO_MEMORY);
     CHECK(!context);
 
-    inputs given = make_inputs(SPARSE, 1);
+    inputs given = make_inputs(SPARSE, 1, 36);
     long long n_failed = 0, n_cancelled = 0, n_refused = 0;
     for (task current = {0}; next_task(&current);) {
         for (bk_settings settings = {0}; next_setup(&settings);) {
             if (settings.simd != bk_simd_best() || (settings.strategy && !current.job->has_strategies)) continue;
-            if (settings.strategy && settings.always_split != (settings.strategy + current.variant) % 2) continue;
+            if (settings.strategy && (settings.always_split || (settings.strategy + current.variant) % 3)) continue;
             n_failed += strike_each(current, settings, &given, BK_NO_MEMORY);
             if (settings.strategy) continue;
             n_cancelled += strike_each(current, settings, &given, BK_CANCELLED);

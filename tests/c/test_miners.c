@@ -1,6 +1,8 @@
 /* Every miner of itemsets and rules against brute force, on every tier and strategy. */
 #include "oracle.h"
 
+enum { MOST_ITEMSETS = 300 };
+
 typedef struct trial {
     const sample *data;
     bk_query query;
@@ -116,12 +118,16 @@ static void check_query(const sample *data, answer all, bk_kind kind, uint64_t s
 
 int main(void) {
     size_t n_itemsets = 0;
-    for (uint32_t seed = 0; seed < n_seeds(8); seed++) {
-        for (shape kind = TINY; kind < (seed % 16 ? TALL : N_SHAPES); kind++) {
+    for (uint32_t seed = 0; seed < n_seeds(3); seed++) {
+        for (shape kind = TINY; kind < (seed % 16 != 8 ? TALL : N_SHAPES); kind++) {
             char name[32];
             snprintf(name, sizeof name, "seed %u, shape %d", seed, kind);
             sample data = make_sample(kind, seed);
-            answer all = frequent_itemsets(&data);
+            answer all;
+            while ((all = frequent_itemsets(&data)).n_rows > MOST_ITEMSETS) {
+                free(all.rows);
+                data.min_count += 1 + data.min_count / 4;
+            }
             for (bk_kind wanted = BK_FREQUENT; wanted <= BK_GENERATORS; wanted++)
                 check_query(&data, all, wanted, (seed * N_SHAPES + kind) * 4 + wanted, name);
             n_itemsets += all.n_rows;

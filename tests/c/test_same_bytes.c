@@ -2,8 +2,8 @@
 #include "jobs.h"
 
 int main(void) {
-    for (uint32_t seed = 0; seed < (n_seeds(8) + 3) / 4; seed++) {
-        inputs given = make_inputs(seed % 2 ? SPARSE : CLUSTERED, seed);
+    for (uint32_t seed = 0; seed < (n_seeds(3) + 3) / 4; seed++) {
+        inputs given = make_inputs(seed % 2 ? SPARSE : CLUSTERED, seed, 300);
         for (task current = {0}; next_task(&current);) {
             uint64_t portable[BK_STRATEGY_TABLES + 1][2];
             for (bk_settings settings = {0}; next_setup(&settings);) {

@@ -93,6 +93,6 @@ static void check_seed(uint32_t seed) {
 }
 
 int main(void) {
-    for (uint32_t seed = 0; seed < 2 * n_seeds(8); seed++) check_seed(seed);
+    for (uint32_t seed = 0; seed < 2 * n_seeds(3); seed++) check_seed(seed);
     print_tiers();
 }

@@ -16,7 +16,7 @@ static void *run_all(void *given) {
 }
 
 static void check_shared_inputs(void) {
-    inputs given = make_inputs(CLUSTERED, 2);
+    inputs given = make_inputs(CLUSTERED, 2, 100);
     pthread_t threads[N_THREADS];
     for (int i = 0; i < N_THREADS; i++) CHECK(pthread_create(&threads[i], NULL, run_all, &given) == 0);
     void *right = run_all(&given), *sum;

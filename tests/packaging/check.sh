@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset PYTHONPATH
-export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1 PIP_NO_COMPILE=0
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 # With one build folder and relative paths, ccache compiles the core once for all routes.
 export TMPDIR=$scratch CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=1 SKBUILD_BUILD_DIR=build/packaging
 
@@ -18,23 +18,6 @@ install_and_run() {
     "$python" -m venv env
     env/bin/pip install --no-cache-dir "$1"
     env/bin/python "$root/tests/packaging/main_job.py" "$root/examples/orders.csv"
-}
-
-run_examples() {
-    rm -rf c cython
-    cp -r "$root/examples/c" "$root/examples/cython" .
-    env/bin/pip install cython "setuptools>=70.1"
-    env/bin/pip install --no-build-isolation ./cython
-    cmake -S c -B c/build -DCMAKE_PREFIX_PATH="$(env/bin/python -c 'import basketry; print(basketry.__path__[0])')" >/dev/null
-    cmake --build c/build >/dev/null
-    c/build/mine | LC_ALL=C sort | diff - "$root/tests/packaging/c_example.txt"
-    # The extension must find the library by itself, even in an environment that has moved.
-    mv env moved
-    moved/bin/python -c 'from itemset_sizes import itemset_sizes
-import basketry as bk
-assert itemset_sizes(bk.Transactions([range(4), range(4), [9]]), 2) == {1: 4, 2: 6, 3: 4, 4: 1}'
-    rm -rf moved
-    echo "both examples ran"
 }
 
 git clone -q "$root" source
@@ -49,7 +32,7 @@ for python in "$@"; do
     tools/bin/pip install build
     tools/bin/python -m build --outdir dist source >build.log 2>&1 || { cat build.log; exit 1; }
     install_and_run dist/*.whl
-    run_examples
+    "$root/tests/packaging/examples.sh" "$scratch/env/bin/python"
     install_and_run dist/*.tar.gz
     install_and_run "git+file://$scratch/source"
 done

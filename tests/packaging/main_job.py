@@ -1,4 +1,4 @@
-"""Run by an installed package: from the order table given to ranked rules on disk, in Python and in a shell."""
+"""An installed package goes from the given order table to ranked rules, in Python and in a shell."""
 
 import subprocess
 import sys

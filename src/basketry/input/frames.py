@@ -142,7 +142,8 @@ def as_table(data: Any) -> Table | None:
             )
         if data.shape[0] > MAX_BASKETS or data.shape[1] > MAX_ITEMS:
             raise InputError(
-                f"The array has shape {data.shape}; the limits are {MAX_BASKETS:,} rows and {MAX_ITEMS:,} columns."
+                f"The array has shape {data.shape}; "
+                f"the limits are {MAX_BASKETS:,} rows and {MAX_ITEMS:,} columns."
             )
         if hasattr(data, "tocsr"):
             return SparseTable(data)
