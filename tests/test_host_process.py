@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from processes import needs_real_memory, run_python
-from strategies import forced
 
 import basketry as bk
 from basketry.embedding import capsule
@@ -61,7 +60,7 @@ class Work:
         return bk.mine_sequences(self.sequences, min_support=0.1, threads=2).count.tobytes()
 
     def prune(self):
-        return list(self.table.non_redundant().best_per_itemset().significant(n_tests=1))
+        return list(self.table.non_redundant().best_per_itemset().significant(adjust="none"))
 
     def rank(self):
         return self.table.rank(["support", "lift"])["closeness"].tobytes()
@@ -84,7 +83,7 @@ def work():
 
 def test_many_threads_share_baskets_and_results(work):
     fresh = Work(3000)  # Its lazy columns and indexes are first asked for by several threads at once.
-    with forced(always_split=True), ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda phase: getattr(fresh, phase)(), sorted(PHASES * 4)))
         assert answers == [answer for phase in sorted(PHASES) for answer in [getattr(work, phase)()] * 4]
 

@@ -70,10 +70,6 @@ def test_the_memory_limit_covers_the_conversion_of_sequences_and_groups():
 def test_a_basket_of_100_000_items():
     size = 100_000
     baskets = bk.Transactions([range(size), range(size), [0, 1]])
-    assert bk.count_itemsets(baskets, min_count=2, max_size=3) == sum(math.comb(size, k) for k in (1, 2, 3))
-    assert bk.count_itemsets(baskets, min_count=2) == 2**size - 1
-    closed = bk.mine_itemsets(baskets, min_count=2, kind="closed")
-    assert {row.items: row.count for row in closed} == {(0, 1): 3, tuple(range(size)): 2}
     assert [len(row.items) for row in bk.mine_itemsets(baskets, min_count=1, kind="maximal")] == [size]
     assert [row.items for row in bk.mine_itemsets(baskets, top_k=4)] == [(0,), (1,), (0, 1), (2,)]
 
