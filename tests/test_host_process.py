@@ -60,7 +60,7 @@ class Work:
         return bk.mine_sequences(self.sequences, min_support=0.1, threads=2).count.tobytes()
 
     def prune(self):
-        return list(self.table.non_redundant().best_per_itemset().significant(adjust="none"))
+        return list(self.table.non_redundant().best_per_itemset().significant(0.999, "bh"))
 
     def rank(self):
         return self.table.rank(["support", "lift"])["closeness"].tobytes()
