@@ -244,3 +244,10 @@ def test_no_advice_to_exclude_what_is_already_excluded(tmp_path):
     line = "itemsets --basket order --item item --min-count 1"
     assert "--excluding NONE" in run(file, line).stderr
     assert not run(file, f"{line} --excluding NONE").stderr
+
+
+def test_stored_itemsets_that_lack_counts_point_to_the_data(tmp_path):
+    bk.mine_itemsets([list("abc")], min_count=1, kind="maximal").write(tmp_path / "maximal.parquet")
+    done = invoke(tmp_path / "maximal.parquet", "rules")
+    assert done.exit_code == 2
+    assert "Mine the rules from the data" in done.stderr

@@ -75,3 +75,38 @@ def test_groups_explain_themselves(tmp_path):
     groups.write(tmp_path / "all.parquet")
     with pytest.raises(bk.InputError, match=r"groups\[key\]\.write"):
         bk.load(tmp_path / "all.parquet")
+
+
+def test_baskets_that_start_in_the_second_column():
+    text = ",jam,tea\n,tea,\n,tea,jam\n,jam,\n"
+    assert list(bk.read(io.StringIO(text))) == [*BASKETS, ("jam", "tea"), ("jam",)]
+
+
+def test_transactions_made_from_transactions_keep_their_columns():
+    table = bk.Transactions(LINES, layout="table")
+    assert bk.Transactions(table).catalogue == table.catalogue
+
+
+def test_an_empty_result_blames_the_choice_that_emptied_it():
+    itemsets = bk.mine_itemsets(BASKETS, min_count=1)
+    assert "from the 2 chosen itemsets" in itemsets[itemsets["size"] == 1].rules().notes()[-1]
+    assert "antecedent=[]" in bk.mine_rules(BASKETS, min_count=1, antecedent=[]).notes()[-1]
+
+
+def test_recommendations_have_columns():
+    found = bk.mine_rules(BASKETS, min_count=1).recommend([["jam"], [], ["tea"]])
+    assert [found[name].tolist() for name in ("basket", "item", "antecedent")] == [
+        [0, 2],
+        ["tea", "jam"],
+        [("jam",), ("tea",)],
+    ]
+    with pytest.raises(KeyError, match="Did you mean 'item'"):
+        found["items"]
+
+
+def test_mistakes_after_mining_say_what_to_pass():
+    rules = bk.mine_rules(BASKETS, min_count=1)
+    with pytest.raises(bk.InputError, match="options to Transactions or read"):
+        rules.evaluate(LINES, target="tea")
+    with pytest.raises(bk.InputError, match="binary file"):
+        rules.write(io.StringIO())

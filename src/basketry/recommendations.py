@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from basketry.input.names import suggest
 from basketry.ragged import Column
 
 if TYPE_CHECKING:
@@ -52,6 +53,9 @@ class Recommendations(Sequence[list[Recommendation]]):
         return len(self._offsets) - 1
 
     def __getitem__(self, basket: Any) -> Any:
+        """A basket's list by position, or a column of the table by name."""
+        if isinstance(basket, str):
+            return self._column(basket)
         chosen = range(len(self))[basket]
         if isinstance(chosen, range):
             return [self[each] for each in chosen]
@@ -66,6 +70,15 @@ class Recommendations(Sequence[list[Recommendation]]):
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, list | Recommendations) else NotImplemented
+
+    def _column(self, name: str) -> NDArray[Any]:
+        columns, labels = self._columns(), self._rules.origin.catalogue.labels
+        if name not in columns:
+            raise KeyError(f"There is no column {name!r}.{suggest(name, list(columns))}")
+        column = columns[name]
+        if not isinstance(column, np.ndarray):
+            return np.fromiter(column.tuples(labels), object, len(column))
+        return np.fromiter(labels, object, len(labels))[column] if name == "item" else column
 
     def _between(self, start: int, end: int) -> list[Recommendation]:
         labels, rows = self._rules.origin.catalogue.labels, self._rows[start:end]

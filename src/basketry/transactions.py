@@ -58,6 +58,9 @@ class Transactions:
     """
 
     __slots__ = ("_catalogue", "_dropped", "_encoded")
+    _catalogue: Catalogue
+    _dropped: dict[str, int]
+    _encoded: Baskets
 
     def __init__(
         self,
@@ -76,8 +79,11 @@ class Transactions:
         fold_case: bool = False,
     ) -> None:
         options = (layout, basket, item, quantity, label, columns, exclude, bins, item_sep, decimal)
-        if type(data) in (list, tuple) and not fold_case and all(option is None for option in options):
+        is_plain = not fold_case and all(option is None for option in options)
+        if is_plain and type(data) in (list, tuple):
             self._fill(Rows.from_lists(data))
+        elif is_plain and isinstance(data, Transactions):
+            self._encoded, self._catalogue, self._dropped = data.encoded, data.catalogue, data.dropped
         else:
             from basketry.input.options import Layout
             from basketry.input.sources import rows_of

@@ -66,6 +66,8 @@ def with_dashes(message: str, options: Sequence[str]) -> str:
 def _spell(problem: object, parameters: Sequence[click.Parameter]) -> str:
     if isinstance(problem, InputError | InputWarning) and any(isinstance(p, Mapping) for p in problem.parts):
         return problem.for_command_line()
+    if "rules(data=...)" in str(problem):
+        return "These stored itemsets lack counts that their rules need. Mine the rules from the data."
     flags = [flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")]
     return with_dashes(str(problem), [flag[2:].replace("-", "_") for flag in flags])
 

@@ -116,7 +116,8 @@ def _are_baskets(grid: Grid, first: int) -> bool:
     if len(extents) < 2 or extents.min() == extents.max() or _holds_bits(grid, _first_full_row(grid) + 1):
         return False
     # Records have gaps, and the same answer in several columns.
-    if 2 * sum(len(set(row) - {""}) < len(row) for row in rows) > len(rows) > 2:
+    margin = int(grid.positions.min())
+    if 2 * sum(len(set(row) - {""}) < len(row) - margin for row in rows) > len(rows) > 2:
         return False
     own, later = grid.span(first), slice(grid.offsets[first + 1], None)
     position_of = np.full(len(grid.values), -1, np.int32)

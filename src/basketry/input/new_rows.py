@@ -59,7 +59,14 @@ def encode_new(catalogue: Catalogue, data: Any) -> Encoded:
     data = data if table is None else table
     if catalogue.columns is not None and not (table and len(table.names) == 1 and table.holds_lists(0)):
         return encode_table_rows(catalogue, data)[:2]
-    return _known(catalogue, rows_of(File(data) if is_path(data) else data, Layout()))
+    try:
+        rows = rows_of(File(data) if is_path(data) else data, Layout())
+    except InputError as error:
+        if not error.options:
+            raise
+        where = "\nGive such options to Transactions or read, and pass what it returns."
+        raise InputError(*error.parts, where) from None
+    return _known(catalogue, rows)
 
 
 def encode_table_rows(

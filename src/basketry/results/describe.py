@@ -40,7 +40,8 @@ def _constraints(origin: Origin) -> list[str]:
         if given.get(name) and (name, given[name]) != ("min_size", 1)
     ]
     for name in ITEM_PARAMETERS:
-        if codes := given.get(name):
+        codes = given.get(name)
+        if codes or (codes is not None and name in ("antecedent", "consequent")):
             named = [repr(labels[code]) for code in codes[:_ITEMS_NAMED]]
             found.append(f"{name}=[{', '.join(named + ['...'] * (len(codes) > _ITEMS_NAMED))}]")
     return found
@@ -107,7 +108,11 @@ def sentences(origin: Origin, notes: Mapping[str, Any], n_rows: int, noun: str, 
     n_mined = notes.get("n_mined", n_rows)
     if not n_mined:
         lines[1:] = [line for line in lines[1:] if not line.startswith("Support reached")]
-        lines.append(_why_empty(origin, noun, unit))
+        if "n_split" in notes:
+            wanted = ", ".join(_rule_thresholds(origin) + _constraints(origin)) or "two sides"
+            lines.append(f"No rule from the {counted(notes['n_split'], 'chosen itemset')} has {wanted}.")
+        else:
+            lines.append(_why_empty(origin, noun, unit))
     elif n_rows < n_mined:
         by = notes.get("emptied_by")
         lines.append(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -48,6 +49,8 @@ def format_of(target: Target, format: str | None = None) -> str:
 
 
 def _opened(target: Target) -> AbstractContextManager[BinaryIO]:
+    if isinstance(target, io.TextIOBase):
+        raise InputError('write() takes a path or a binary file: open(path, "wb") or sys.stdout.buffer.')
     return atomic_write(target) if isinstance(target, str | os.PathLike) else nullcontext(target)
 
 

@@ -61,5 +61,6 @@ class Itemsets(Table):
         rules = Rules(*columns)
         if len(self) < self._notes.get("n_mined", 0):
             # Choosing among the itemsets does not shrink the search that `significant` corrects for.
-            return rules._noted(n_mined=len(rules), largest_size=self._notes["largest_size"])
+            largest = self._notes["largest_size"]
+            return rules._noted(n_mined=len(rules), largest_size=largest, n_split=len(self))
         return rules
