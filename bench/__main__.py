@@ -104,7 +104,8 @@ def render(results: Path, page: Path, chart: Path) -> None:
     method = page.read_text(encoding="utf-8").partition(RESULTS_MARK)[0] if page.exists() else ""
     sections = [
         f"### {suite}\n\n{suites.description(suite).strip()}\n\n"
-        f"`make bench ARGS={suite}` on {records.measured_on(results, suite)}.\n\n"
+        f"`make bench ARGS={suite}` on {records.measured_on(results, suite)}. "
+        f"Rounds: {max(len(record.ours.seconds) for record in records.load(results, suite).values())}.\n\n"
         + tables.markdown(list(records.load(results, suite).values()))
         for suite in measured
     ]

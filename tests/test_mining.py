@@ -48,9 +48,7 @@ def test_row_order_is_the_same_on_every_tier_and_thread_count(case, strategy):
 
 
 @pytest.mark.parametrize("kind", core.KINDS)
-@pytest.mark.parametrize(
-    ("n_baskets", "n_items", "size", "min_count"), [(150, 70, 14, 4), (300, 130, 12, 5)]
-)
+@pytest.mark.parametrize(("n_baskets", "n_items", "size", "min_count"), [(150, 70, 14, 4), (300, 130, 12, 5)])
 def test_every_path_agrees_where_over_64_items_meet_in_one_node(kind, n_baskets, n_items, size, min_count):
     generator = random.Random(n_items)
     baskets = [generator.sample(range(n_items), size) + [n_items] * (row % 5 > 0) for row in range(n_baskets)]

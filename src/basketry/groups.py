@@ -10,13 +10,14 @@ import numpy as np
 
 from basketry._native import core
 from basketry.errors import InputError
+from basketry.input.allowance import convert_within
 from basketry.input.names import suggest
 from basketry.job import Job, Settings
 from basketry.progress import make_context
 from basketry.query import Query
 from basketry.results import Itemsets, Rules
 from basketry.terminal import printable
-from basketry.transactions import convert_within, split_groups
+from basketry.transactions import split_groups
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -160,7 +161,7 @@ def mine_groups(
     settings: Settings,
 ) -> Groups[Result]:
     """The memory limit and the progress cover all groups together."""
-    groups = convert_within(settings.memory_limit, split_groups, data, by, **options)
+    groups = convert_within(settings.threads, settings.memory_limit, split_groups, data, by, **options)
     if not groups:
         raise InputError("The data has no baskets, so there are no groups to mine.")
     results: dict[Any, Result] = {}

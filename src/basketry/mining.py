@@ -6,12 +6,13 @@ from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from basketry.arguments import WrongType, near_match
+from basketry.input.allowance import convert_within
 from basketry.job import Job, Settings, check_settings
 from basketry.progress import Progress
 from basketry.query import Query, itemset_query, rule_query
 from basketry.results import Itemsets, Rules
 from basketry.splitting import split_itemsets
-from basketry.transactions import Transactions, as_transactions, convert_within, read
+from basketry.transactions import Transactions, as_transactions, read
 
 if TYPE_CHECKING:
     from basketry.groups import Groups
@@ -30,7 +31,8 @@ def _check_layout(function: Any, layout: Mapping[str, Any]) -> None:
 
 
 def _job(data: Any, layout: Mapping[str, Any], query: Query, settings: Settings) -> Job:
-    return Job(convert_within(settings.memory_limit, as_transactions, data, **layout), query, settings)
+    transactions = convert_within(settings.threads, settings.memory_limit, as_transactions, data, **layout)
+    return Job(transactions, query, settings)
 
 
 @overload

@@ -1,10 +1,9 @@
 """Baskets ready for mining, from data in memory or from a file."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextvars import ContextVar
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,29 +11,15 @@ from numpy.typing import NDArray
 from basketry._native.core import Baskets, Context
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError, ResultTooLarge
+from basketry.input.allowance import allowance
 from basketry.input.rows import Rows, take_rows
 
 _BASKETS_PER_STEP = 4096
 
-Converted = TypeVar("Converted")
-# Every reader ends in `_encode`, so a miner's limit reaches it this way and not through each one's options.
-_memory_limit: ContextVar[int | None] = ContextVar("memory_limit", default=None)
-
-
-def convert_within(
-    memory_limit: int | None, convert: Callable[..., Converted], /, *arguments: Any, **options: Any
-) -> Converted:
-    """Calls `convert`, and holds the Transactions that it makes to a miner's memory limit."""
-    token = _memory_limit.set(memory_limit)
-    try:
-        return convert(*arguments, **options)
-    finally:
-        _memory_limit.reset(token)
-
 
 def _encode(rows: Rows, n_items: int, item_of_code: NDArray[np.uint32]) -> Baskets:
     try:
-        return Baskets(Context(None, _memory_limit.get()), rows.offsets, rows.codes, n_items, item_of_code)
+        return Baskets(Context(*allowance.get()), rows.offsets, rows.codes, n_items, item_of_code)
     except ResultTooLarge as error:
         raise ResultTooLarge(
             f"{str(error).partition('. ')[0]}. The baskets themselves do not fit: "
@@ -229,7 +214,7 @@ class SplitTransactions:
         return len(self._members)
 
     def __iter__(self) -> Iterator[tuple[Any, Transactions]]:
-        context, catalogue = Context(), self.whole.catalogue
+        context, catalogue = Context(1), self.whole.catalogue
         for key, rows in self._members:
             encoded = Baskets(context, *take_rows(*self.whole.encoded.lists(), rows), len(catalogue))
             yield key, Transactions.from_encoded(encoded, catalogue)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from basketry._native import arrays, encode
 from basketry._native.core import NO_ITEM
+from basketry.input.allowance import allowance
 
 # Numbers stay in an array, so that many distinct ones cost no Python object each.
 Values: TypeAlias = list[Any] | NDArray[Any]
@@ -42,7 +43,7 @@ class Rows:
     @classmethod
     def from_lists(cls, baskets: Iterable[Any], n_nested: int | None = None) -> "Rows":
         """With `n_nested`, `baskets` is a list of lists that hold that many baskets in all."""
-        offsets, codes, labels, n_missing = encode.flatten(baskets, False, n_nested)
+        offsets, codes, labels, n_missing = encode.flatten(baskets, False, n_nested, allowance.get()[0])
         values, codes = code_integers(codes) if labels is None else (labels, codes)
         return cls(offsets, codes, values, {"missing baskets": n_missing})
 
