@@ -47,9 +47,8 @@ def main() -> None:
     print(f"|---|--:|--:|--:|\n| The limit: filling fresh huge pages | {fresh / 1e9:.1f} GB/s | | |")
     for name, min_count in OUTPUTS.items():
         output, whole = output_speeds(name, min_count)
-        print(
-            f"| {name} {min_count} | {output / 1e9:.1f} GB/s | {output / fresh:.0%} | {whole / 1e9:.1f} GB/s |"
-        )
+        shown = f"{output / 1e9:.1f} GB/s | {output / fresh:.0%} | {whole / 1e9:.1f} GB/s"
+        print(f"| {name} {min_count} | {shown} |")
     print(f"\n| Bitmap words, one thread at {cycles / 1e9:.1f} GHz | Per cycle | Share of the limit |")
     print(f"|---|--:|--:|\n| The limit: the kernel alone, in cache | {words / cycles:.2f} | |")
     for n_rows in PAIR_ROWS:

@@ -75,7 +75,7 @@ def read_long(path: Path) -> Baskets:
 FIMI_FILE = as_file("baskets.dat", partial(write_lines, separator=" "))
 
 # For each route: how its input is made from lists, our options, and how the peer gets lists from it.
-ROUTES: dict[str, tuple[Callable[[Baskets], Any], dict[str, str], Callable[[Any], Baskets]]] = {
+ROUTES: dict[str, tuple[Callable[[Baskets], Any], dict[str, Any], Callable[[Any], Baskets]]] = {
     "lists of integers": (list, {}, lambda baskets: baskets),
     "lists of strings": (named, {}, lambda baskets: baskets),
     "Arrow list column": (list_column, {}, lambda table: table["items"].to_pylist()),

@@ -39,7 +39,7 @@ RETAIL = {
 }
 
 
-def read_lists(path: str, **columns: str) -> Nested:
+def read_lists(path: str, **columns: Any) -> Nested:
     import basketry as bk
 
     file = data_file(path)
