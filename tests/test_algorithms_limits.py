@@ -98,7 +98,7 @@ def test_a_trace_counts_against_the_memory_limit():
 
 def test_divisors_that_explode():
     for partitions in (1, 2):
-        with pytest.raises(bk.ResultTooLarge, match="max_divisors"):
+        with pytest.raises(bk.ResultTooLarge, match="min_count, raise max_divisors, or use algorithm"):
             bk.mine_itemsets(dense(300, 40), min_count=100, algorithm=algorithms.GCD(partitions, 2000))
 
 

@@ -2,6 +2,7 @@
 
 import io
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -72,8 +73,8 @@ def test_groups_explain_themselves(tmp_path):
     assert repr(groups.map(len)) == "{'A': 2, 'B': 0}"
     with pytest.raises(KeyError, match="Did you mean 'A'"):
         groups["a"]
-    groups.write(tmp_path / "all.parquet")
-    with pytest.raises(bk.InputError, match=r"groups\[key\]\.write"):
+    groups.to_pandas().to_parquet(tmp_path / "all.parquet")
+    with pytest.raises(bk.InputError, match="plain table"):
         bk.load(tmp_path / "all.parquet")
 
 
@@ -110,3 +111,44 @@ def test_mistakes_after_mining_say_what_to_pass():
         rules.evaluate(LINES, target="tea")
     with pytest.raises(bk.InputError, match="binary file"):
         rules.write(io.StringIO())
+
+
+def test_rows_may_spell_a_column_differently():
+    table = {"steel": ["hard", "soft"] * 2, "finish": ["fine", "rough"] * 2}
+    rules = bk.mine_rules(table, layout="table", min_count=2)
+    offers = rules.recommend([{"steel": "hard"}, {"Steel": "soft"}, {"STEEL ": "hard"}])
+    assert [found[0].item for found in offers] == ["finish=fine", "finish=rough", "finish=fine"]
+    with pytest.raises(bk.InputError, match="'steel' is given twice"):
+        rules.recommend([{"steel": "hard", "Steel": "soft"}])
+
+
+@pytest.mark.parametrize("measure", ["fishers_p", "implication_index"])
+def test_rank_knows_where_lower_is_better(measure):
+    rules = bk.mine_rules(list(map(list, ["ab", "ab", "ab", "ac", "c", "cd", "bd"])), min_count=1)
+    ranked = rules.rank([measure])
+    assert ranked[measure][0] == rules[measure].min() < rules[measure].max()
+    assert list(ranked) == list(rules.rank([measure], cost=[measure]))
+
+
+@pytest.mark.filterwarnings("error::basketry.InputWarning")
+def test_an_excluded_placeholder_draws_no_warning(tmp_path):
+    path = tmp_path / "lines.csv"
+    path.write_text("shop,order,item\nA,1,tea\nA,1,NONE\nA,2,tea\n")
+    options = {"basket": "order", "item": "item", "min_count": 1}
+    assert len(bk.mine_itemsets(path, excluding="NONE", **options)) == 1
+    assert len(bk.mine_itemsets(path, excluding=["NONE"], by="shop", **options)["A"]) == 1
+    with pytest.warns(bk.InputWarning, match="NONE"):
+        bk.mine_itemsets(path, excluding="tea", **options)
+
+
+def test_columns_of_items_read_as_labels():
+    itemsets = bk.mine_itemsets([["tea", "jam"]], min_count=1)
+    rules = itemsets.rules()
+    assert list(itemsets.items) == [row.items for row in itemsets]
+    assert (rules.antecedent[-1], rules.consequent[:1]) == (rules[-1].antecedent, [rules[0].consequent])
+    assert repr(rules.antecedent) == repr([rule.antecedent for rule in rules])
+
+
+def test_a_lone_surrogate_is_escaped_in_a_sheet(tmp_path):
+    bk.mine_itemsets([["a\udc80"]], min_count=1).write(tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "{a\\udc80}"

@@ -56,7 +56,7 @@ def test_exports_start_with_the_group(rules, tmp_path):
     columns = ["store", "antecedent", "consequent", "count", "support", "confidence", "lift"]
     stores = ["north", "north", "south", "south"]
     rules.write(tmp_path / "rules.parquet")
-    tables = [rules.to_arrow(), pq.read_table(tmp_path / "rules.parquet")]
+    tables = [rules.to_arrow(), pq.read_table(tmp_path / "rules.parquet").select(range(len(columns)))]
     for table in [
         *(table.to_pandas() for table in tables),
         rules.to_pandas(),

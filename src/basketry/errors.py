@@ -58,6 +58,10 @@ class ResultTooLarge(MemoryError):
     """The job would pass the memory limit. The message says what to change."""
 
 
+class MethodLimit(ResultTooLarge):
+    """A limit of one algorithm, which the usual ways to get a smaller result do not lift."""
+
+
 class InputWarning(_Advice, UserWarning):
     """The data was read, but something in it looks unintended."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from basketry._native import core
 from basketry.errors import InputError
-from basketry.input.allowance import convert_within
+from basketry.input.allowance import convert_within, excluding_later
 from basketry.input.names import suggest
 from basketry.job import Job, Settings
 from basketry.progress import make_context
@@ -79,7 +79,13 @@ class Groups(Mapping[Any, Result], Generic[Result]):
     def to_arrow(self, labels: str | None = None, *, plain: bool = False) -> pa.Table:
         import pyarrow as pa
 
-        table = pa.concat_tables([result.to_arrow(labels, plain=plain) for result in self.values()])
+        return self._with_keys(
+            pa.concat_tables([result.to_arrow(labels, plain=plain) for result in self.values()])
+        )
+
+    def _with_keys(self, table: pa.Table) -> pa.Table:
+        import pyarrow as pa
+
         rows = self._group_of_row()
         for position, (name, values) in enumerate(self._key_columns(table.column_names).items()):
             try:
@@ -105,10 +111,21 @@ class Groups(Mapping[Any, Result], Generic[Result]):
         return pl.from_arrow(self.to_arrow(labels, plain=True))
 
     def write(self, path: Any, labels: str | None = None, *, format: str | None = None) -> int:
-        """Save the one table as .csv, .tsv, .jsonl, .xlsx or .parquet, and return its number of rows."""
-        from basketry.results.export import write_table
+        """Save the one table as .csv, .tsv, .jsonl, .xlsx or, for `load`, .parquet. Returns its rows."""
+        import pyarrow as pa
 
-        return write_table(self.to_arrow(labels, plain=True), path, format)
+        from basketry.results import arrow, export, storage
+
+        if export.format_of(path, format) != "parquet":
+            return export.write_table(self.to_arrow(labels, plain=True), path, format)
+        header, tables = storage.header_of_groups(self.by, self, labels), []
+        for result in self.values():
+            table = result.to_arrow(labels, plain=True)
+            for name, counts in result._counts.items():
+                if name not in table.column_names:
+                    table = table.append_column(name, arrow.from_numpy(counts))
+            tables.append(table)
+        return export.write_table(self._with_keys(pa.concat_tables(tables)), path, format, header)
 
     def _title(self, key: Any) -> str:
         return printable(", ".join(map("{}={}".format, self._names, self._values(key))))
@@ -161,7 +178,8 @@ def mine_groups(
     settings: Settings,
 ) -> Groups[Result]:
     """The memory limit and the progress cover all groups together."""
-    groups = convert_within(settings.threads, settings.memory_limit, split_groups, data, by, **options)
+    with excluding_later(query.excluding):
+        groups = convert_within(settings.threads, settings.memory_limit, split_groups, data, by, **options)
     if not groups:
         raise InputError("The data has no baskets, so there are no groups to mine.")
     results: dict[Any, Result] = {}

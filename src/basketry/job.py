@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from basketry._native import core, engine
 from basketry._native import rules as native_rules
 from basketry._native import top_k as native_top_k
-from basketry.errors import ResultTooLarge, warn
+from basketry.errors import MethodLimit, ResultTooLarge, warn
 from basketry.progress import check_resources, make_context
 from basketry.query import Query
 from basketry.ragged import Ragged
@@ -72,7 +72,7 @@ class Job:
 
     def __exit__(self, error_type: object, error: object, traceback: object) -> None:
         self.context.__exit__(error_type)
-        if isinstance(error, ResultTooLarge):
+        if isinstance(error, ResultTooLarge) and not isinstance(error, MethodLimit):
             raise with_advice(error, self._ways_to_need_less()) from None
 
     def _ways_to_need_less(self) -> list[str]:

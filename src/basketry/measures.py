@@ -224,6 +224,11 @@ def find(name: str) -> Measure | None:
     return CATALOGUE.get(_OTHER_NAMES.get(plain, plain))
 
 
+def lowest_is_best(name: str) -> bool:
+    """Whether a low value of this measure or column marks a strong rule."""
+    return name == "rank" or any(find(name) is CATALOGUE[low] for low in ("fishers_p", "implication_index"))
+
+
 def evaluate(
     measure: Measure, context: core.Context, n: int, a: NDArray[Any], x: NDArray[Any], y: NDArray[Any]
 ) -> Floats:

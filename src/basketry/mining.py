@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from basketry.arguments import WrongType, near_match
-from basketry.input.allowance import convert_within
+from basketry.input.allowance import convert_within, excluding_later
 from basketry.job import Job, Settings, check_settings
 from basketry.progress import Progress
 from basketry.query import Query, itemset_query, rule_query
@@ -31,7 +31,10 @@ def _check_layout(function: Any, layout: Mapping[str, Any]) -> None:
 
 
 def _job(data: Any, layout: Mapping[str, Any], query: Query, settings: Settings) -> Job:
-    transactions = convert_within(settings.threads, settings.memory_limit, as_transactions, data, **layout)
+    with excluding_later(query.excluding):
+        transactions = convert_within(
+            settings.threads, settings.memory_limit, as_transactions, data, **layout
+        )
     return Job(transactions, query, settings)
 
 

@@ -19,7 +19,7 @@ from basketry._native import classic, core
 from basketry.algorithms import divisors
 from basketry.algorithms.processes import Processes
 from basketry.algorithms.search import Search
-from basketry.errors import ResultTooLarge
+from basketry.errors import MethodLimit
 from basketry.ragged import Ragged
 
 if TYPE_CHECKING:
@@ -46,8 +46,9 @@ def first_primes(n: int) -> list[int]:
     return np.flatnonzero(is_prime)[:n].tolist()
 
 
-def _too_large(reason: str) -> ResultTooLarge:
-    return ResultTooLarge(f"{reason} Raise min_support or min_count, or use another algorithm.")
+def _too_large(reason: str, setting: str | None = None) -> MethodLimit:
+    also = f", raise {setting}" if setting else ""
+    return MethodLimit(f"{reason} You can raise min_support or min_count{also}, or use algorithm='auto'.")
 
 
 class DivisorSearch(Search):
@@ -138,7 +139,9 @@ class DivisorSearch(Search):
     def _check_size(self, n_divisors: int, limit: int) -> None:
         if n_divisors > limit:
             setting = "max_divisors" if limit == self.method.max_divisors else "memory_limit"
-            raise _too_large(f"'gcd' found over {limit:,} common divisors, the most that {setting} allows.")
+            raise _too_large(
+                f"'gcd' found over {limit:,} common divisors, the most that {setting} allows.", setting
+            )
 
     def _count_divisors(self, products: Counter[int]) -> dict[int, int]:
         threads = self.threads or core.default_threads()

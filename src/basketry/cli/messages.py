@@ -12,9 +12,7 @@ from contextlib import contextmanager
 
 import click
 
-from basketry.cli.values import comma_list
 from basketry.errors import InputError, InputWarning
-from basketry.input.names import several
 from basketry.terminal import printable
 
 MISTAKE = 2
@@ -77,22 +75,12 @@ def in_shell_terms(sentence: str) -> str:
     return _spell(sentence, click.get_current_context().command.params)
 
 
-def _is_heeded(warning: object) -> bool:
-    """Whether the command already excludes what a warning says to exclude."""
-    context = click.get_current_context(silent=True)
-    if context is None or not isinstance(warning, InputWarning) or "excluding" not in warning.options:
-        return False
-    typed = {part for text in context.params.get("excluding") or () for part in [text, *comma_list(text)]}
-    return typed.issuperset(several(warning.options["excluding"]))
-
-
 @contextmanager
 def reporting(parameters: Callable[[], Sequence[click.Parameter]]) -> Iterator[None]:
     """Turn warnings, mistakes, Ctrl-C and a closed pipe into what a shell user expects."""
 
     def warn(message: Warning | str, *_: object, **__: object) -> None:
-        if not _is_heeded(message):
-            note(f"Warning: {' '.join(_spell(message, parameters()).splitlines())}")
+        note(f"Warning: {' '.join(_spell(message, parameters()).splitlines())}")
 
     def fail(message: str) -> None:
         note(f"Error: {message}")

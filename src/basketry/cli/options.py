@@ -16,6 +16,7 @@ import click
 import basketry
 from basketry.cli import values
 from basketry.cli.messages import note
+from basketry.input.allowance import excluding_later
 
 if TYPE_CHECKING:
     from basketry.transactions import Transactions
@@ -76,6 +77,14 @@ def label_list(help: str) -> Given:
     return option("ITEM", help, combine=list)
 
 
+def exclusions() -> Given:
+    def announced(typed: tuple[str, ...]) -> list[str]:
+        click.get_current_context().with_resource(excluding_later({*typed, *values.names(typed)}))
+        return list(typed)
+
+    return option("ITEM", "Items that must be absent.", combine=announced)
+
+
 INPUT_PATH = click.Path(exists=True, dir_okay=False, allow_dash=True)
 ITEM_OPTIONS = {"containing", "excluding", "antecedent", "consequent"}
 
@@ -120,7 +129,7 @@ constraints = group(
     kind=choice("Which itemsets.  [default: frequent]", "frequent", "closed", "maximal", "generators"),
     max_size=option("N", "Most items in an itemset.", type=int),
     containing=label_list("Items that must all be present."),
-    excluding=label_list("Items that must be absent."),
+    excluding=exclusions(),
 )
 
 rule_constraints = group(

@@ -20,7 +20,7 @@ _TABLE_OPTIONS = {*options.FILE_FORMAT, "decimal"}
 
 
 def load_rules(file: str) -> Any:
-    rules = basketry.load(file) if sources.is_stored(file) else None
+    rules = sources.load(file) if sources.is_stored(file) else None
     if not isinstance(rules, basketry.Rules):
         raise click.UsageError(
             f"{file} holds no stored rules. Make them with: basketry rules DATA -o rules.parquet"

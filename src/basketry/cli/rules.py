@@ -104,8 +104,13 @@ def rule_options(function: Callable[..., Any]) -> Callable[..., Any]:
             return options.ordered(ranking(rules), ordering)
 
         def find_rules(file: str, grouping: Given | None = None) -> Any:
+
+            def select(stored: Any) -> Any:
+                return refine(from_stored(stored, file, wanted | reading | (grouping or {})))
+
             if sources.is_stored(file):
-                return refine(from_stored(basketry.load(file), file, wanted | reading | (grouping or {})))
+                stored = sources.load(file, takes_groups=grouping is not None)
+                return stored.map(select) if isinstance(stored, basketry.Groups) else select(stored)
             return sources.mined(basketry.mine_rules, refine, file, wanted, reading, grouping or {})
 
         return function(find_rules=find_rules, **others)

@@ -28,7 +28,7 @@ query = group(
     min_count=option("N", "Least number of sequences.", type=int),
     kind=choice("Which patterns.  [default: frequent]", "frequent", "maximal"),
     max_size=option("N", "Most items in a pattern.", type=int),
-    excluding=options.label_list("Items that must be absent."),
+    excluding=options.exclusions(),
 )
 
 

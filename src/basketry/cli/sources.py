@@ -1,8 +1,11 @@
 """What a command's FILE turns out to be: data, data in groups, or a stored result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import click
+
+import basketry
 from basketry.catalogue import Catalogue
 from basketry.cli import options
 from basketry.cli.options import Given
@@ -20,6 +23,16 @@ def is_stored(file: str) -> bool:
         return HEADER_KEY in (pq.read_metadata(file).metadata or {})
     except pa.ArrowException:
         return False  # The reader of data says what is wrong with it.
+
+
+def load(file: str, takes_groups: bool = False) -> Any:
+    stored = basketry.load(file)
+    if not takes_groups and isinstance(stored, Mapping):
+        raise click.UsageError(
+            f"{file} holds a result for each group, and this command takes one. Mine without --by, or save "
+            "one group in Python: basketry.load(path)[key].write(other_path)."
+        )
+    return stored
 
 
 def mined(

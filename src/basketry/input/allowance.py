@@ -1,16 +1,28 @@
-"""A miner's threads and memory limit also hold while its data is converted.
+"""A miner's threads, memory limit and exclusions also hold while its data is converted.
 
 Every reader ends in the same two native steps, so the settings reach those this way and not through each
 reader's options.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 Converted = TypeVar("Converted")
 
 allowance: ContextVar[tuple[int | None, int | None]] = ContextVar("threads_and_memory", default=(None, None))
+excluded: ContextVar[Collection[Any]] = ContextVar("excluded", default=())
+
+
+@contextmanager
+def excluding_later(labels: Collection[Any] | None) -> Iterator[None]:
+    """Reading does not advise the user to exclude these labels."""
+    token = excluded.set(labels or ())
+    try:
+        yield
+    finally:
+        excluded.reset(token)
 
 
 def convert_within(

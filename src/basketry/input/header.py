@@ -16,6 +16,9 @@ from basketry.input.options import Layout
 from basketry.input.rows import Rows
 from basketry.input.table import Table
 
+_MOST_TITLES = 20
+_CAPTION = re.compile(r"\b(report|exported|generated|printed|transactions)\b|:$", re.IGNORECASE)
+
 
 def find_named_header(sample: Sequence[Sequence[str]], wanted: Sequence[Any]) -> int | None:
     """The first row that has all the wanted names, unless they could be positions."""
@@ -45,8 +48,8 @@ def interpret(grid: Grid, layout: Layout, wanted: Sequence[Any]) -> Table | Rows
         first = _below_titles(grid) if header is None else 0
         if _are_baskets(grid, first):
             top, has_header, is_baskets = first, False, True
-        elif header is None and grid.is_lone(first) and _are_baskets(grid, first + 1):
-            raise _unclear(grid, first, layout="baskets")
+        elif header is None and _are_baskets_below_lone_rows(grid, first):
+            raise _unclear_start(grid, first, layout="baskets")
     if top is None:
         top = _first_full_row(grid)
         has_header = bool(header) or _is_header(grid, top, kind, wanted)
@@ -68,6 +71,21 @@ def _unclear(grid: Grid, row: int, **options: Any) -> InputError:
     )
 
 
+def _unclear_start(grid: Grid, first: int, **options: Any) -> InputError:
+    """For the rows from `first` that share nothing with the baskets. Titles above them stay left out."""
+    last = max(first, _below_lone_rows(grid, first) - 1)
+    start, end = int(grid.lines[first]), int(grid.lines[last])
+    place = f"Line {start:,}" if first == last else f"Lines {start:,} to {end:,}"
+    cells = [cell for row in grid.sample[first : last + 1] for cell in row if cell]
+    return InputError(
+        f"{place} of {grid.file.name} may be a title, a header or data: {show(cells, 8)}. Pass ",
+        {**options, "header": end if last else True},
+        f" if the baskets start below line {end:,}, or ",
+        {**options, "header": int(grid.lines[first - 1]) if first else False},
+        f" if they start on line {start:,}.",
+    )
+
+
 def _row_on_line(grid: Grid, line: int) -> int:
     row = int(grid.lines.searchsorted(line))
     if row == len(grid) or grid.lines[row] != line:
@@ -83,17 +101,42 @@ def _first_full_row(grid: Grid) -> int:
     return int(((extents >= usual) | ((n_filled > 2) & (2 * n_filled > usual))).argmax())
 
 
+def _below_lone_rows(grid: Grid, first: int) -> int:
+    last = min(first + _MOST_TITLES, len(grid) - 1)
+    return next((row for row in range(first, last) if not grid.is_lone(row)), max(first, last))
+
+
 def _below_titles(grid: Grid) -> int:
-    """Above baskets, a title shares nothing with them and is a # comment or is set off by a blank line."""
+    """Above baskets, a title is a # comment, or shares nothing with them and shows what it is.
+
+    It does so by its wording, or by a blank line or numbered header below it. Else it may be a rare basket.
+    """
     first = 0
     is_set_off = np.diff(grid.lines[:SAMPLE_ROWS]) > 1
-    for row, cells in enumerate(grid.sample[: min(len(is_set_off), 20)]):
-        is_comment = cells[0].startswith("# ") and row == first
-        if not is_comment and not (len(cells) <= 2 and grid.is_lone(row)):
+    for row, cells in enumerate(grid.sample[: min(len(is_set_off), _MOST_TITLES)]):
+        if cells[0].startswith("# ") and row == first:
+            first = row + 1
+            continue
+        if not grid.is_lone(row) or _is_numbered(grid, row):
             break
-        if is_comment or (is_set_off[row] and not is_set_off[row + 1 : row + 3].any()):
+        is_short = sum(map(bool, cells)) <= 2
+        if not is_short and grid.extents[row] >= grid.extents[row + 1 :].max():
+            break
+        if (
+            (is_set_off[row] and not is_set_off[row + 1 : row + 3].any())
+            or (is_short and row == first and _is_caption(grid, row))
+            or (is_short and grid.is_lone(row + 1) and _is_numbered(grid, row + 1))
+        ):
             first = row + 1
     return first
+
+
+def _is_caption(grid: Grid, row: int) -> bool:
+    """Whether the row is worded as a title is, and the items are not."""
+    if not _CAPTION.search(next(filter(None, grid.sample[row]))):
+        return False
+    below = grid.sample[_below_lone_rows(grid, row) :]
+    return not any(_CAPTION.search(cell) for cells in below for cell in cells)
 
 
 def _holds_bits(grid: Grid, first: int) -> bool:
@@ -116,7 +159,7 @@ def _are_baskets(grid: Grid, first: int) -> bool:
     if len(extents) < 2 or extents.min() == extents.max() or _holds_bits(grid, _first_full_row(grid) + 1):
         return False
     # Records have gaps, and the same answer in several columns.
-    margin = int(grid.positions.min())
+    margin = int(grid.positions[grid.offsets[first] :].min())
     if 2 * sum(len(set(row) - {""}) < len(row) - margin for row in rows) > len(rows) > 2:
         return False
     own, later = grid.span(first), slice(grid.offsets[first + 1], None)
@@ -140,10 +183,17 @@ def _are_baskets(grid: Grid, first: int) -> bool:
     return True
 
 
+def _are_baskets_below_lone_rows(grid: Grid, first: int) -> bool:
+    end = _below_lone_rows(grid, first)
+    return end > first and any(_are_baskets(grid, row) for row in sorted({first + 1, end}))
+
+
 def _starts_with_keys(grid: Grid, first: int) -> bool:
     starts = grid.codes[grid.offsets[first:-1]]
     is_keyed = all(row[0][-1:].isdecimal() for row in grid.sample[first:])
-    return len(starts) >= 5 and is_keyed and np.bincount(starts).max() == 1
+    # Two numbered items differ by chance, so there the keys must occur nowhere else.
+    is_telling = len(starts) > 2 or grid.value_counts[starts].max() == 1
+    return is_keyed and is_telling and np.bincount(starts).max() == 1
 
 
 def _baskets_have_header(grid: Grid, first: int) -> bool:
@@ -157,8 +207,10 @@ def _baskets_have_header(grid: Grid, first: int) -> bool:
         return True
     # In a file where hardly anything recurs, a short first line is no stranger than the others.
     if grid.extents[first] < grid.extents.max() and grid.is_lone(first + 1) and grid.is_lone(len(grid) - 1):
-        return False
-    raise _unclear(grid, first)
+        rows = range(first, len(grid.sample))
+        if 2 * sum(map(grid.is_lone, rows)) >= len(rows):
+            return False
+    raise _unclear_start(grid, first)
 
 
 def _is_header(grid: Grid, top: int, kind: str | None, wanted: Sequence[Any]) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from basketry._native import arrays
 from basketry.errors import warn
+from basketry.input.allowance import excluded
 from basketry.input.column import Column
 from basketry.input.names import show
 from basketry.input.rows import Rows, without_missing
@@ -62,7 +63,7 @@ def warn_of_doubts(rows: Rows) -> None:
             {"fold_case": True},
             " to merge them.",
         )
-    if found := [label for label in labels if _is_placeholder(label, rows)]:
+    if found := [label for label in labels if _is_placeholder(label, rows) and label not in excluded.get()]:
         is_one = len(found) == 1
         warn(
             f"{show(found)} may mean that there is no item. Mine with ",

@@ -77,10 +77,19 @@ def encode_table_rows(
     table = read_table(data)
     given = np.zeros((len(table), len(catalogue.column_codes)), bool)
     columns = []
-    for position, name in enumerate(catalogue.column_codes):
-        if match_name(name, table.names) is not None:
-            given[:, position] = table.column(name).codes >= 0
-            columns.append(_items(catalogue, table, name))
+    position_of = {name: position for position, name in enumerate(catalogue.column_codes)}
+    # Rows that spell a name differently arrive as several columns.
+    for index, spelling in enumerate(table.names):
+        if (name := match_name(spelling, position_of)) is None:
+            continue
+        is_filled, is_given = table.at(index).codes >= 0, given[:, position_of[name]]
+        if (twice := is_filled & is_given).any():
+            raise InputError(
+                f"Column {name!r} is given twice in {table.place(int(twice.argmax()))}, "
+                f"the second time as {spelling!r}. Keep one."
+            )
+        is_given |= is_filled
+        columns.append(_items(catalogue, table, index, name))
     if table.names and not columns:
         raise InputError(
             f"None of the columns {show(table.names)} was in the mined table, "
@@ -93,8 +102,7 @@ def _is_column(cells: Any) -> bool:
     return isinstance(cells, Iterable) and not isinstance(cells, str | bytes)
 
 
-def _items(catalogue: Catalogue, table: Table, name: Any) -> Column:
-    index = table.index(name)
+def _items(catalogue: Catalogue, table: Table, index: int, name: Any) -> Column:
     column = table.at(index)
     if name in catalogue.bins:
         return binned(name, column, require_numbers(table, index), catalogue.bins[name])

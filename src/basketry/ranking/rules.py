@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from basketry.arguments import check_labels
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError
+from basketry.measures import lowest_is_best
 from basketry.ragged import Ragged
 from basketry.ranking.experts import group_ahp
 from basketry.ranking.matrix import DecisionMatrix, best_first
@@ -57,6 +58,7 @@ def rank_rules(
     names, costs = _names("criteria", criteria), _names("cost", cost)
     for name in set(costs) - set(names):
         raise InputError({"cost": ...}, f" names {name!r}, which is not among the criteria {names}.")
+    costs += [name for name in names if name not in costs and lowest_is_best(name)]
     columns = {name: money[name] if name in money else _criterion(name, column) for name in names}
 
     matrix = DecisionMatrix(columns, costs, normalize)

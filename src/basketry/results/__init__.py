@@ -13,7 +13,7 @@ __all__ = ["Itemsets", "Origin", "Rules", "SequentialPatterns", "Table", "load"]
 
 
 def load(path: str | os.PathLike[str], *, memory_limit: int | None = None) -> Any:
-    """Read back the `Itemsets`, `Rules` or `SequentialPatterns` that `write` saved as Parquet."""
+    """Read back the `Itemsets`, `Rules`, `SequentialPatterns` or `Groups` that `write` saved as Parquet."""
     from basketry.results.loading import read_result
 
     return read_result(os.path.expanduser(path), memory_limit)

@@ -116,17 +116,21 @@ def write(
     return n_rows
 
 
-def write_table(table: pa.Table, target: Target, format: str | None = None) -> int:
-    """`write` for any Arrow table whose list columns hold labels. Its Parquet is not a stored result."""
+def write_table(table: pa.Table, target: Target, format: str | None = None, header: str | None = None) -> int:
+    """`write` for any Arrow table whose list columns hold labels. Only `header` makes it a stored result."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from basketry.results import storage
     from basketry.results.arrow import column_of
 
     format = format_of(target, format)
     if format == "parquet":
         with _opened(target) as file:
-            pq.write_table(table, file)
+            if header is None:
+                pq.write_table(table, file)
+            else:
+                storage.write_table(table, header, file)
         return table.num_rows
     labels: list[Any] = []
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.ragged import Ragged, frozen
+from basketry.results.labelled import Labelled
 from basketry.results.origin import Origin
 from basketry.results.rules import Rules
 from basketry.results.table import Table
@@ -24,8 +25,8 @@ class Itemsets(Table):
         super().__init__({"items": items}, {"count": frozen(np.asarray(count, np.int64))}, origin)
 
     @property
-    def items(self) -> Ragged:
-        return self._lists["items"]  # type: ignore[return-value]
+    def items(self) -> Labelled:
+        return self._labelled("items")
 
     def rules(
         self,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,10 +18,11 @@ from basketry import measures
 from basketry._native import core
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError, ResultTooLarge
+from basketry.input.label_state import from_json
 from basketry.ragged import Column, Nested, Ragged, code_type, frozen, offsets_of
 from basketry.results import arrow
 from basketry.results.itemsets import Itemsets
-from basketry.results.origin import ITEM_PARAMETERS, Origin
+from basketry.results.origin import ITEM_PARAMETERS, Origin, require_memory
 from basketry.results.rules import Rules
 from basketry.results.sequences import SequentialPatterns
 from basketry.results.storage import FORMAT_VERSION, HEADER_KEY
@@ -55,14 +58,16 @@ def _read_header(file: pq.ParquetFile, path: str) -> dict[str, Any]:
     text = (file.metadata.metadata or {}).get(HEADER_KEY)
     if text is None and {"count", "support"} <= set(file.schema_arrow.names):
         raise InputError(
-            f"{path} is a plain table of results, as groups and data frames write, and lacks the counts that "
-            "load() needs. To load a group later, write its own result: groups[key].write(path)."
+            f"{path} is a plain table of results, as data frames write, and lacks the counts that load() "
+            "needs. Save a result with its own write(path)."
         )
     if text is None:
         raise InputError(
             f"{path} is Parquet but not a stored result. load() reads what a result's write() saved; "
             "read() takes baskets."
         )
+    # Page checksums do not cover the header, but the Arrow schema holds a second copy of it.
+    _expect((file.schema_arrow.metadata or {}).get(HEADER_KEY, text) == text, "its header has changed")
     header = json.loads(text)
     version = header["format_version"]
     _expect(_is_whole(version, 1), "its format version is not a whole number")
@@ -71,23 +76,23 @@ def _read_header(file: pq.ParquetFile, path: str) -> dict[str, Any]:
             f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
             "Upgrade basketry."
         )
-    _expect(header["table"] in _STORED_COLUMNS, "it holds an unknown kind of table")
+    table = header["group_table"] if header["table"] == "Groups" else header["table"]
+    _expect(table in _STORED_COLUMNS, "it holds an unknown kind of table")
     return header
 
 
-def _origin_of(header: Mapping[str, Any], memory_limit: int | None) -> Origin:
-    catalogue, n, parameters = (
-        Catalogue.from_state(header["catalogue"]),
-        header["n_transactions"],
-        header["parameters"],
-    )
-    _expect(len(catalogue.code_of) == len(catalogue) <= core.MAX_ITEMS, "a label is listed twice")
+def _origin_of(header: Mapping[str, Any], catalogue: Catalogue, memory_limit: int | None) -> Origin:
+    """`header` is that of the file or of one group."""
+    n, parameters = header["n_transactions"], header["parameters"]
     _expect(
         _is_whole(n, 0, core.MAX_BASKETS) and _is_whole(header["min_count"], 0), "a total is out of range"
     )
-    counts = header["item_counts"]
+    counts, codes = header["item_counts"], header.get("item_codes", range(len(catalogue)))
     _expect(
-        len(counts) == len(catalogue) and all(_is_whole(c, 0, n) for c in counts), "an item's count is wrong"
+        len(counts) == len(codes)
+        and all(_is_whole(count, 0, n) for count in counts)
+        and all(_is_whole(code, 0, len(catalogue) - 1) for code in codes),
+        "an item's count is wrong",
     )
     for name, value in parameters.items():
         _expect(
@@ -95,10 +100,11 @@ def _origin_of(header: Mapping[str, Any], memory_limit: int | None) -> Origin:
         )
     # The threads that suited the machine that mined say nothing about this one.
     parameters.pop("threads", None)
-    item_counts = frozen(np.array(counts, np.uint32))
+    item_counts = np.zeros(len(catalogue), np.uint32)
+    item_counts[np.array(codes, np.intp)] = counts
     exact, stats = bool(header["exact"]), dict(header["stats"])
     return Origin(
-        catalogue, item_counts, n, header["min_count"], parameters, exact, stats, None, memory_limit
+        catalogue, frozen(item_counts), n, header["min_count"], parameters, exact, stats, None, memory_limit
     )
 
 
@@ -179,23 +185,59 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
     return {name: _concatenate([part[name] for part in parts]) for name in names}
 
 
-def _read(file: pq.ParquetFile, path: str, memory_limit: int | None) -> Table:
+def _read(file: pq.ParquetFile, path: str, memory_limit: int | None) -> Any:
     header = _read_header(file, path)
-    origin, table, added = _origin_of(header, memory_limit), header["table"], list(header["added_columns"])
-    columns = _read_columns(file, table, added, origin)
+    catalogue, added = Catalogue.from_state(header["catalogue"]), list(header["added_columns"])
+    _expect(len(catalogue.code_of) == len(catalogue) <= core.MAX_ITEMS, "a label is listed twice")
+    if header["table"] == "Groups":
+        return _read_groups(file, header, catalogue, memory_limit)
+    origin, table = _origin_of(header, catalogue, memory_limit), header["table"]
+    return _result_of(table, _read_columns(file, table, added, origin), added, origin, header["notes"])
+
+
+def _read_groups(
+    file: pq.ParquetFile, header: Mapping[str, Any], catalogue: Catalogue, memory_limit: int | None
+) -> Any:
+    from basketry.groups import Groups
+
+    table, added, groups = header["group_table"], list(header["added_columns"]), header["groups"]
+    sizes = [group["n_rows"] for group in groups]
+    _expect(sizes and all(_is_whole(size, 0) for size in sizes), "the size of a group is wrong")
+    _expect(sum(sizes) == file.metadata.num_rows, "rows are missing")
+    require_memory(4 * len(groups) * len(catalogue), memory_limit, "Loading this", "Raise memory_limit.")
+    origins = [_origin_of(group, catalogue, memory_limit) for group in groups]
+    # Each group's rows are checked against its own counts below.
+    most = max(origin.n_transactions for origin in origins)
+    loosest = replace(origins[0], n_transactions=most, item_counts=np.full(len(catalogue), most))
+    columns, results, by = _read_columns(file, table, added, loosest), {}, from_json(header["by"])
+    for group, origin, bounds in zip(groups, origins, pairwise(offsets_of(sizes).tolist()), strict=True):
+        key, rows = from_json(group["key"]), slice(*bounds)
+        _expect(key not in results, "a group is listed twice")
+        _expect(
+            not isinstance(by, tuple) or (isinstance(key, tuple) and len(key) == len(by)), "a key is wrong"
+        )
+        own = {name: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for name, c in columns.items()}
+        _check_rows(table, own, origin)
+        results[key] = _result_of(table, own, added, origin, group["notes"])
+    return Groups(list(by) if isinstance(by, tuple) else by, results)
+
+
+def _result_of(
+    table: str, columns: Mapping[str, Any], added: list[str], origin: Origin, notes: Mapping[str, Any]
+) -> Any:
     stored = [columns[name] for name in _STORED_COLUMNS[table]]
     if table == "SequentialPatterns":
         stored[:1] = stored[0].elements, stored[0].offsets
     build: Any = {"Itemsets": Itemsets, "Rules": Rules, "SequentialPatterns": SequentialPatterns}[table]
     result: Table = build(*stored, origin).with_columns(**{name: columns[name] for name in added})
-    result = result._noted(**header["notes"])
+    result = result._noted(**notes)
     _expect(all(_is_whole(value, 0) for value in result._as_mined.values()), "a note is out of range")
     # Other notes and statistics of the wrong shape show up here, not at some later display.
     result.notes()
     return result
 
 
-def read_result(path: str, memory_limit: int | None) -> Table:
+def read_result(path: str, memory_limit: int | None) -> Any:
     with open(path, "rb") as source:
         if source.read(4) != b"PAR1":
             raise InputError(

@@ -15,6 +15,7 @@ from basketry._native.measures import log_fisher
 from basketry.input.names import several
 from basketry.ragged import Ragged, frozen
 from basketry.results import selection
+from basketry.results.labelled import Labelled
 from basketry.results.origin import Origin
 from basketry.results.table import Table
 
@@ -25,12 +26,6 @@ if TYPE_CHECKING:
     from basketry.ranking import Weights
     from basketry.recommend import RuleIndex
     from basketry.report import RuleView
-
-
-def _lowest_is_best(name: str) -> bool:
-    from basketry import measures
-
-    return name == "rank" or measures.find(name) is measures.CATALOGUE["fishers_p"]
 
 
 class Rules(Table):
@@ -58,12 +53,12 @@ class Rules(Table):
         super().__init__({"antecedent": antecedent, "consequent": consequent}, counts, origin)
 
     @property
-    def antecedent(self) -> Ragged:
-        return self._lists["antecedent"]  # type: ignore[return-value]
+    def antecedent(self) -> Labelled:
+        return self._labelled("antecedent")
 
     @property
-    def consequent(self) -> Ragged:
-        return self._lists["consequent"]  # type: ignore[return-value]
+    def consequent(self) -> Labelled:
+        return self._labelled("consequent")
 
     @property
     def antecedent_count(self) -> NDArray[np.uint32]:
@@ -118,9 +113,10 @@ class Rules(Table):
 
     def best_per_itemset(self, by: str = "confidence") -> Self:
         """Keep one rule for each itemset, the best by a column or measure."""
+        from basketry.measures import lowest_is_best
         from basketry.pruning import best_per_itemset
 
-        merit = -self[by].astype(float) if _lowest_is_best(by) else self[by]
+        merit = -self[by].astype(float) if lowest_is_best(by) else self[by]
         keep = best_per_itemset(self.antecedent, self.consequent, merit, self._origin.memory_limit)
         return self._select(np.flatnonzero(keep))
 
@@ -199,11 +195,12 @@ class Rules(Table):
 
     def _index(self, by: str) -> RuleIndex:
         if by not in self._indexes:
+            from basketry.measures import lowest_is_best
             from basketry.recommend import RuleIndex
 
             catalogue = self._origin.catalogue
             self._indexes[by] = RuleIndex(
-                self.antecedent, self.consequent, self[by], self.count, catalogue, _lowest_is_best(by)
+                self.antecedent, self.consequent, self[by], self.count, catalogue, lowest_is_best(by)
             )
         return self._indexes[by]
 

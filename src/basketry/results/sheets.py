@@ -35,7 +35,7 @@ def _put(sheet: Any, row: int, position: int, value: Any) -> None:
         else isinstance(value, int) and abs(value) < _MAX_INTEGER
     ):
         sheet.write_number(row, position, value)
-    elif len(text := str(value)) > MAX_CHARACTERS:
+    elif len(text := str(value).encode(errors="backslashreplace").decode()) > MAX_CHARACTERS:
         raise InputError(
             f"A cell holds {MAX_CHARACTERS:,} characters and row {row} needs {len(text):,}. {_REMEDY}."
         )

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from basketry._native.measures import ratios
 from basketry.ragged import Column, Nested, Ragged, Rows, frozen
 from basketry.results import selection
+from basketry.results.labelled import Labelled
 from basketry.results.origin import ITEM_PARAMETERS, Origin
 
 if TYPE_CHECKING:
@@ -122,6 +123,9 @@ class Table:
             **dict(zip(self._RATIOS, derived, strict=False)),
             **self._added,
         }
+
+    def _labelled(self, name: str) -> Labelled:
+        return Labelled(self._lists[name].flattened(), self._origin.catalogue)
 
     def _measure(self, name: str) -> NDArray[Any] | None:
         return self.count / self.n_transactions if name == "support" else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from basketry._native import core, sequences
 from basketry.errors import ResultTooLarge
-from basketry.input.allowance import convert_within
+from basketry.input.allowance import convert_within, excluding_later
 from basketry.progress import Progress, make_context
 from basketry.query import count_for_support
 from basketry.ragged import Ragged
@@ -49,7 +49,8 @@ def mine_sequences(
     """
     query = sequence_query(min_support, min_count, kind, max_size, excluding, algorithm, layout)
     with make_context(threads, memory_limit, progress) as context:
-        source = convert_within(threads, memory_limit, as_sequences, data, **layout)
+        with excluding_later(query.excluding):
+            source = convert_within(threads, memory_limit, as_sequences, data, **layout)
         catalogue, baskets = source.baskets.catalogue, source.baskets.encoded
         threshold = query.min_count or count_for_support(query.min_support or 1, len(source))
         excluded = catalogue.codes(list(query.excluding)) if query.excluding else []
