@@ -157,3 +157,10 @@ def test_ranked_rules_keep_their_weights(path):
     loaded = bk.load(path)
     assert (list(loaded), loaded.weights) == (list(ranked), ranked.weights)
     assert set(ranked.weights.describe()) <= set(loaded.notes())
+
+
+def test_a_changed_digit_in_the_header_is_noticed(path):
+    bk.mine_itemsets([["tea"]] * 4, min_count=1).write(path)
+    path.write_bytes(path.read_bytes().replace(b'"n_transactions":4', b'"n_transactions":5'))
+    with pytest.raises(bk.InputError, match="header has changed"):
+        bk.load(path)

@@ -48,7 +48,11 @@ def test_a_damaged_group_is_refused(name, value, tmp_path):
 
 @pytest.mark.parametrize(
     ("words", "status", "text"),
-    [(["rules"], 0, "shop=A"), (["info"], 0, "shop=A"), (["recommend", "--given", "tea"], 2, "each group")],
+    [
+        (["rules"], 0, 'A,"{jam}","{tea}"'),
+        (["info"], 0, "shop=A"),
+        (["recommend", "--given", "tea"], 2, "each group"),
+    ],
 )
 def test_commands_meet_stored_groups(words, status, text, tmp_path):
     mined().write(path := tmp_path / "all.parquet")
