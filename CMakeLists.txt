@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
 project(basketry VERSION 0.1.0 LANGUAGES C)
 
+# `cmake --install` takes its configuration from this folder.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
 add_subdirectory(csrc)
 
 # Without Python packaging in charge, only libbasketry is built.

@@ -98,7 +98,7 @@ def damage(value, chance):
 RESULTS = {
     "itemsets": lambda: bk.mine_itemsets(BASKETS, min_count=1, max_size=3),
     "rules": lambda: (
-        bk.mine_rules(BASKETS, min_support=0.2).significant(0.999, "bh", 12).rank(["support", "lift"])
+        bk.mine_rules([*BASKETS, ["x", "y"]] * 30, min_support=0.2).significant().rank(["support", "lift"])
     ),
     "binned": lambda: bk.mine_rules({"x": range(30), "y": [0, 1, 2] * 10}, layout="table", min_count=1),
     "patterns": lambda: bk.mine_sequences([BASKETS[:2], BASKETS[1:]], min_count=2),

@@ -1,7 +1,5 @@
 """Data far past everyday sizes works, and data past the stated limits is refused within a memory cap."""
 
-import math
-
 import numpy as np
 import pytest
 from processes import needs_real_memory, run_python
@@ -100,12 +98,12 @@ def test_patterns_thousands_of_items_deep(strategy):
 @needs_real_memory
 @pytest.mark.skipif(core.default_memory_limit() < 4e9, reason="needs 8 GB of free memory")
 def test_a_result_with_more_than_2_to_the_31_entries():
-    fixed, free = list(range(232)), 24
-    found = bk.mine_itemsets([range(256)], min_count=1, containing=fixed, max_size=232 + 12)
-    assert len(found) == sum(math.comb(free, k) for k in range(13))
-    assert found.items.offsets[-1] > 2**31
+    fixed = tuple(range(53))
+    found = bk.mine_itemsets([range(78)], min_count=1, containing=fixed)
+    assert len(found) == 2**25
+    assert found.items.offsets[-1] == 2**24 * (53 + 78) > 2**31
     last = list(found[-3:])
-    assert all(row.items[:232] == tuple(fixed) and row.items == tuple(sorted(set(row.items))) for row in last)
+    assert all(row.items[:53] == fixed and row.items == tuple(sorted(set(row.items))) for row in last)
     assert len({row.items for row in last}) == 3
     assert list(found[np.array([len(found) - 1, 0])]) == [last[-1], found[0]]
     assert found.to_arrow()["items"][len(found) - 1].as_py() == list(last[-1].items)

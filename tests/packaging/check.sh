@@ -16,7 +16,7 @@ install_and_run() {
     echo "== $1"
     rm -rf env
     "$python" -m venv env
-    env/bin/pip install --no-cache-dir "$1"
+    env/bin/pip install --no-cache-dir --no-compile "$1"
     env/bin/python "$root/tests/packaging/main_job.py" "$root/examples/orders.csv"
 }
 
