@@ -2,7 +2,7 @@
 # sanitizer, Arm and packaging targets: docs/limits.md names their tools.
 PYTHON ?= python3
 VENV ?= .venv
-TEST_EXTRAS ?= test
+TEST_EXTRAS ?= test,spark
 ARGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 

@@ -1,5 +1,6 @@
 """Runs the manual's samples, page by page, in a scratch folder that holds a copy of examples/."""
 
+import os
 import re
 import shlex
 import shutil
@@ -53,6 +54,8 @@ def test_samples_run(page, tmp_path, monkeypatch):
             continue
         if "pyspark" in code or "basketry.spark" in code:
             pytest.importorskip("pyspark")
+            if not (shutil.which("java") or "JAVA_HOME" in os.environ):
+                pytest.skip("Java is not installed")
         # The padding makes a traceback name the line of the page.
         exec(compile("\n" * line + code, str(page), "exec"), namespace)
 
