@@ -14,7 +14,7 @@ from bench import cluster
 from bench.case import Case, Contender, Target
 from bench.datasets import Unavailable, cached_file
 
-N_BASKETS, N_ITEMS, MEAN_SIZE, MIN_SUPPORT = 180_000, 1000, 10, 0.0005
+N_BASKETS, N_ITEMS, MEAN_SIZE, MIN_SUPPORT = 70_000, 1000, 10, 0.0005
 WARM_UP_BASKETS, WARM_UP_SUPPORT = 2000, 0.005
 
 
