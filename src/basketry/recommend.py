@@ -16,6 +16,7 @@ from basketry.input.names import match_name
 from basketry.progress import make_context
 from basketry.ragged import Ragged, offsets_of
 from basketry.recommendations import Recommendations
+from basketry.results.selection import order_of
 from basketry.transactions import Transactions
 
 _Lists = tuple[NDArray[np.int64], NDArray[Any]]
@@ -83,7 +84,9 @@ class RuleIndex:
         self, rows: NDArray[np.int64], offered: _Lists, groups: NDArray[np.uint32] | None
     ) -> Recommender:
         sizes = self._antecedent.sizes() + self._consequent.sizes()
-        rows = rows[np.lexsort((sizes[rows], -self._count[rows], self._sign * self._score[rows]))]
+        # One sort per key, unlike np.lexsort, lets Ctrl-C in between them.
+        keys = self._sign * self._score[rows], -self._count[rows], sizes[rows]
+        rows = rows[order_of(keys, [False] * len(keys), len(self._catalogue))]
         antecedents = self._antecedent.offsets, self._antecedent.codes
         with make_context() as context:
             return Recommender(context, antecedents, offered, rows, len(self._catalogue), groups)
