@@ -172,7 +172,7 @@ BK_INLINE bool turn_into_bitmaps(uint32_t width, bk_walker *walker, bk_frame *fr
     const bk_column *columns = frame->columns;
     size_t n_words = bk_padded_words(rows.n_rows);
     uint64_t *restrict words = BK_TAKE(&walker->arena, uint64_t, (n_columns + 1) * n_words), *restrict slot_words =
-                                                                                                 walker->slot_words;
+                                                                                                  walker->slot_words;
     if (!words || !bk_order_candidates(walker, frame)) return false;
     for (uint32_t i = 0; i < n_columns; i++) slot_words[bk_slot_of(columns[i])] = 0;
     for (size_t word = 0; word < n_words; word++) {
@@ -209,7 +209,8 @@ static void order_by_slot(bk_walker *walker, bk_frame *frame) {
 BK_INLINE bool prepare(uint32_t width, bk_walker *walker, bk_frame *frame) {
     double n_entries = 0, n_rows = (double)frame->lists.n_rows;
     for (uint32_t i = 0; i < frame->n_columns; i++) n_entries += bk_count_of(frame->columns[i]);
-    if (!bk_prefers_lists(walker->strategy, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows)))
+    if (!bk_prefers_lists(walker->strategy, frame, n_rows, n_entries, n_entries * n_entries / (2 * n_rows),
+                          walker->min_count))
         return turn_into_bitmaps(width, walker, frame);
     if (!walker->guarded)
         order_by_slot(walker, frame);

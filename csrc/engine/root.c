@@ -43,7 +43,7 @@ static bool load_rows(bk_search_job *job, const bk_transactions *transactions, c
     double kept = n_entries / (double)transactions->offsets[transactions->n_baskets];
     bk_root_source source = {context, transactions, slot_of_item, bk_needs_guards(job->query->kind), &job->root};
     if (bk_prefers_lists(context->settings.strategy, root, transactions->n_baskets, n_entries,
-                         squared_sizes * kept * kept / 2))
+                         squared_sizes * kept * kept / 2, job->query->min_count))
         return BK_DISPATCH(context, bk_load_lists)(&source);
     return BK_DISPATCH(context, bk_load_bitmaps)(&source);
 }

@@ -31,10 +31,12 @@ static inline uint32_t bk_best_table_items(bk_kind kind, bk_layout layout, uint3
 /* Bitmaps pay for every pair of columns, or below the root for a row-major copy; lists pay only for what occurs.
  * When forced, lists give way every fourth level so that the change of layout is tested too. */
 static inline bool bk_prefers_lists(bk_strategy forced, const bk_frame *frame, double n_rows, double n_entries,
-                                    double n_pairs) {
+                                    double n_pairs, uint32_t min_count) {
     if (forced) return forced == BK_STRATEGY_LISTS && frame->n_base % 4 != 3;
     double k = frame->n_columns, n_words = (double)bk_padded_words((uint64_t)n_rows);
     double by_bitmaps = k * k / 2 * (0.6 * n_words + 2) + 2 * k * n_words;
+    /* Each frequent pair has its bitmap squeezed too. */
+    if (!frame->parent) by_bitmaps += k * k * n_words * BK_MIN(1, n_pairs / (k * k / 2) / min_count);
     if (frame->parent) by_bitmaps = BK_MIN(by_bitmaps, 12 * k * n_words + n_entries * (4 + k / 256));
     return 4 * n_pairs + 20 * n_entries + 150 * k < by_bitmaps;
 }
