@@ -83,8 +83,7 @@ bool bk_bitsets_load(bk_levels *levels, const bk_lists *rows, const bk_planes *p
                                 .n_common = n_common,
                                 .scratch = {.context = context}};
     lay_out(&self->planes, NULL, n_rows, &self->common);
-    if (!(self->common.words = BK_NEW_ZEROED(context, uint64_t, (uint64_t)n_common * self->common.n_words)))
-        return false;
+    if (!(self->common.words = BK_NEW_ZEROED(context, uint64_t, (uint64_t)n_common * self->common.n_words))) return false;
     uint32_t *places = run->workers->touched;
     for (uint32_t rank = 0; rank < n_common; rank++) places[rank] = rank + 1;
     return fill(self, run->workers, NULL, n_rows, n_common, places, &self->common) &&

@@ -35,8 +35,8 @@ static bool check_method(bk_context *context, const bk_transactions *transaction
 }
 
 static bool read_roles(bk_context *context, uint32_t n_items, const bk_query *query, bk_roles *out) {
-    *out =
-        (bk_roles){BK_NEW_ZEROED(context, uint8_t, n_items), BK_NEW(context, uint32_t, query->containing.n_items), 0};
+    *out = (bk_roles){BK_NEW_ZEROED(context, uint8_t, n_items),
+                      BK_NEW(context, uint32_t, query->containing.n_items), 0};
     if (!bk_running(context)) return false;
     for (uint32_t i = 0; i < query->containing.n_items; i++) {
         uint32_t item = query->containing.items[i];

@@ -101,7 +101,7 @@ static bool open_table(rehash *self, uint32_t size, uint32_t n_entries, uint32_t
                             n_entries,
                             n_slots,
                             BK_NEW(run->context, entry, n_entries),
-                            BK_NEW(run->context, uint32_t, (uint64_t)n_entries *size),
+                            BK_NEW(run->context, uint32_t, (uint64_t)n_entries * size),
                             NULL,
                             BK_NEW(run->context, bk_arena, run->n_workers)};
     if (!bk_running(run->context)) return false;

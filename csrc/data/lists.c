@@ -6,7 +6,8 @@
 #include "base/memory.h"
 
 bool bk_lists_alloc(bk_context *context, uint64_t n_rows, uint64_t n_codes, uint32_t code_width, bk_lists *out) {
-    *out = (bk_lists){n_rows, BK_NEW(context, int64_t, n_rows + 1), bk_alloc(context, n_codes, code_width), code_width};
+    *out =
+        (bk_lists){n_rows, BK_NEW(context, int64_t, n_rows + 1), bk_alloc(context, n_codes, code_width), code_width};
     if (!out->offsets || !out->codes) return false;
     out->offsets[0] = 0;
     return true;

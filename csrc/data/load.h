@@ -17,6 +17,6 @@ typedef struct bk_loader {
     uint32_t *counts, *last_basket; /* by item; baskets count from 1 */
 } bk_loader;
 
-BK_DECLARE_TIERED(void, bk_load_baskets, (bk_loader *load));
+BK_DECLARE_TIERED(void, bk_load_baskets, (bk_loader * load));
 
 #endif

@@ -98,6 +98,4 @@ bk_lists bk_transactions_baskets(const bk_transactions *transactions) {
 
 uint32_t bk_transactions_n_items(const bk_transactions *transactions) { return transactions->n_items; }
 
-const uint32_t *bk_transactions_item_counts(const bk_transactions *transactions) {
-    return transactions->item_counts;
-}
+const uint32_t *bk_transactions_item_counts(const bk_transactions *transactions) { return transactions->item_counts; }

@@ -40,14 +40,16 @@ static void note_family(void *state, uint32_t worker, const bk_family *family) {
     if (family->count >= self->ceiling) return;
     batch *held = &self->batches[worker];
     const bk_top_search *search = self->search;
-    held->weights[held->n_counts] = search->judge ? 1 : (uint32_t)bk_top_count_members(&search->query, family, UINT32_MAX);
+    held->weights[held->n_counts] =
+        search->judge ? 1 : (uint32_t)bk_top_count_members(&search->query, family, UINT32_MAX);
     held->counts[held->n_counts++] = family->count;
     if (held->n_counts == BATCH) hand_in(self, held);
 }
 
 uint32_t bk_top_survey(const bk_top_search *search, uint32_t min_count, uint64_t n_wanted) {
     bk_context *context = search->context;
-    survey self = {.search = search, .ceiling = search->ceiling, .lock = PTHREAD_MUTEX_INITIALIZER, .n_wanted = n_wanted};
+    survey self = {
+        .search = search, .ceiling = search->ceiling, .lock = PTHREAD_MUTEX_INITIALIZER, .n_wanted = n_wanted};
     self.visitor = (bk_visitor){note_family, &self, search->n_workers, min_count};
     self.batches = BK_NEW_ZEROED(context, batch, search->n_workers);
     self.held_by_depth = BK_NEW_ZEROED(context, uint64_t, search->ceiling - min_count);

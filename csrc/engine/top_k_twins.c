@@ -41,8 +41,8 @@ bool bk_top_exclude_twins(bk_top_search *search, const uint8_t *sides) {
     const bk_transactions *transactions = search->transactions;
     bk_query *query = &search->query;
     /* A pattern with more than k + min_size twins has k better subsets, and one with fewer has k better swaps. */
-    uint64_t n_useful = 2 * BK_MIN(search->top.k, UINT32_MAX) + query->min_size + query->containing.n_items +
-                        query->excluding.n_items;
+    uint64_t n_useful =
+        2 * BK_MIN(search->top.k, UINT32_MAX) + query->min_size + query->containing.n_items + query->excluding.n_items;
     bool takes_all_twins = query->kind == BK_CLOSED || query->kind == BK_MAXIMAL;
     if (takes_all_twins || search->top.among || transactions->longest <= n_useful) return true;
     if (transactions->longest < MANY_ITEMS && !context->settings.always_split) return true;
@@ -52,11 +52,13 @@ bool bk_top_exclude_twins(bk_top_search *search, const uint8_t *sides) {
     uint32_t *excluded = BK_NEW(context, uint32_t, (uint64_t)n_items + query->excluding.n_items);
     twin_class *classes = BK_NEW_ZEROED(context, twin_class, (uint64_t)n_items + FIRST_CLASSES);
     if (!class_of || !excluded || !classes) return false;
-    for (uint32_t item = 0; item < n_items; item++) classes[class_of[item] = sides ? sides[item] % FIRST_CLASSES : 0].size++;
+    for (uint32_t item = 0; item < n_items; item++)
+        classes[class_of[item] = sides ? sides[item] % FIRST_CLASSES : 0].size++;
     if (!refine(context, transactions, class_of, classes)) return false;
 
     for (uint32_t i = 0; i < query->containing.n_items; i++) class_of[query->containing.items[i]] = BK_NO_ITEM;
-    for (; n_excluded < query->excluding.n_items; n_excluded++) excluded[n_excluded] = query->excluding.items[n_excluded];
+    for (; n_excluded < query->excluding.n_items; n_excluded++)
+        excluded[n_excluded] = query->excluding.items[n_excluded];
     for (uint32_t item = 0; item < n_items; item++)
         if (class_of[item] != BK_NO_ITEM && ++classes[class_of[item]].n_met > n_useful) excluded[n_excluded++] = item;
     query->excluding = (bk_items){excluded, n_excluded};

@@ -62,7 +62,7 @@ bool bk_spell_paths(bk_context *context, const bk_rules *rules, uint32_t n_items
         return false;
     /* The padding keeps workers off each other's cache lines. */
     spelling job = {rules, rank_by_use(context, &rules->antecedents, n_items), NULL, (size_t)longest + 32, *out};
-    job.scratch = BK_NEW(context, uint32_t, n_workers *job.scratch_per_worker);
+    job.scratch = BK_NEW(context, uint32_t, n_workers * job.scratch_per_worker);
     return bk_running(context) &&
            bk_run_tasks(context, n_workers, (n_rules + RULES_PER_TASK - 1) / RULES_PER_TASK, spell_rules, &job);
 }

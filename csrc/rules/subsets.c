@@ -35,7 +35,7 @@ static bool remember(bk_subsets *subsets, const bk_subset *subset, uint32_t coun
         if (capacity != subsets->capacity) {
             bk_subsets_free(subsets);
             subsets->remembered = BK_NEW(subsets->context, bk_remembered, capacity);
-            subsets->remembered_items = BK_NEW(subsets->context, uint32_t, capacity *ITEMS_PER_ENTRY);
+            subsets->remembered_items = BK_NEW(subsets->context, uint32_t, capacity * ITEMS_PER_ENTRY);
             if (!bk_running(subsets->context)) return false;
         }
         for (uint32_t i = 0; i < capacity; i++) subsets->remembered[i] = (bk_remembered){0};

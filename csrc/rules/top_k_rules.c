@@ -94,7 +94,8 @@ static bool prepare_splitters(void *state, uint32_t min_count) {
     bk_phase(context, "rules", 0);
     bk_counter_free(context, judge->counter);
     if (!(judge->counter = bk_counter_create(context, transactions, min_count))) return false;
-    bk_subset_source source = {.n_baskets = transactions->n_baskets, .item_counts = transactions->item_counts, .counter = judge->counter};
+    bk_subset_source source = {
+        .n_baskets = transactions->n_baskets, .item_counts = transactions->item_counts, .counter = judge->counter};
     for (uint32_t index = 0; index < judge->search->n_workers; index++) {
         rule_worker *worker = &judge->workers[index];
         if (worker->splitter) bk_splitter_free(worker->splitter);

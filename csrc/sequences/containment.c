@@ -92,7 +92,7 @@ bool bk_keep_maximal(bk_chunks *chunks, const bk_sequence_data *data, uint32_t m
         .chunks = bk_chunks_finish(chunks, &n_chunks),
         .slots = BK_NEW_ZEROED(context, uint32_t *_Atomic, n_slots),
         .mask = n_slots - 1,
-        .buffers = BK_NEW_ZEROED(context, uint32_t, n_workers *buffer_size),
+        .buffers = BK_NEW_ZEROED(context, uint32_t, n_workers * buffer_size),
         .buffer_size = buffer_size,
         .max_size = max_size,
     };

@@ -28,15 +28,15 @@ typedef struct bk_itemsets {
 BK_API void bk_itemsets_release(bk_itemsets *itemsets);
 
 /* On success the caller owns `out`. On failure it is empty. */
-BK_API bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions,
-                                  const bk_query *query, bk_itemsets *out);
+BK_API bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                                  bk_itemsets *out);
 
 /* Batches arrive in row order, one at a time, on any of the job's threads. Return false to cancel.
  * `batch` lasts until the callback returns. */
 typedef bool (*bk_batch_fn)(void *user, const bk_itemsets *batch);
 
-BK_API bk_status bk_stream_itemsets(bk_context *context, const bk_transactions *transactions,
-                                    const bk_query *query, bk_batch_fn callback, void *user);
+BK_API bk_status bk_stream_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                                    bk_batch_fn callback, void *user);
 
 typedef struct bk_tally {
     uint64_t total;   /* stops at UINT64_MAX */
@@ -44,5 +44,5 @@ typedef struct bk_tally {
     size_t n_digits;
 } bk_tally;
 
-BK_API bk_status bk_count_itemsets(bk_context *context, const bk_transactions *transactions,
-                                   const bk_query *query, bk_tally *out);
+BK_API bk_status bk_count_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
+                                   bk_tally *out);
