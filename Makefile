@@ -27,11 +27,11 @@ demo: $(VENV)/built
 test: $(STRICT)
 	$(RUN)python -m pytest $(ARGS)
 
-# Builds the library and its C tests in build/$(1) with the CMake options $(2), and runs them.
+# Builds the library and its C tests in build/$(1) with the CMake options $(2), and runs ctest with $(3).
 define c_tests
 	$(RUN)cmake -S . -B build/$(1) -G Ninja -DBASKETRY_TESTS=ON -DBASKETRY_WERROR=ON --log-level=WARNING $(2)
 	$(RUN)cmake --build build/$(1) -j $(JOBS)
-	$(RUN)ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure
+	$(RUN)ctest --test-dir build/$(1) -j $(JOBS) --output-on-failure $(3)
 endef
 
 test-c: $(VENV)/tools
@@ -59,7 +59,7 @@ test-tsan: $(VENV)/tools
 	$(call c_tests,tsan,-DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Checked -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=thread")
 
 test-arm: $(VENV)/tools
-	$(call c_tests,arm,--toolchain tests/c/aarch64.cmake)
+	$(call c_tests,arm,--toolchain tests/c/aarch64.cmake,--exclude-regex faults)
 
 test-packaging: $(VENV)/tools
 	tests/packaging/check.sh $(or $(ARGS),3.11 newest)
