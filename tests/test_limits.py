@@ -1,5 +1,7 @@
 """Data far past everyday sizes works, and data past the stated limits is refused within a memory cap."""
 
+import math
+
 import numpy as np
 import pytest
 from processes import needs_real_memory, run_python
@@ -70,6 +72,10 @@ def test_a_basket_of_100_000_items():
     baskets = bk.Transactions([range(size), range(size), [0, 1]])
     assert [len(row.items) for row in bk.mine_itemsets(baskets, min_count=1, kind="maximal")] == [size]
     assert [row.items for row in bk.mine_itemsets(baskets, top_k=4)] == [(0,), (1,), (0, 1), (2,)]
+    assert bk.count_itemsets(baskets, min_count=2, max_size=3) == sum(math.comb(size, k) for k in (1, 2, 3))
+    assert bk.count_itemsets(baskets, min_count=2) == 2**size - 1
+    closed = bk.mine_itemsets(baskets, min_count=2, kind="closed")
+    assert {row.items: row.count for row in closed} == {(0, 1): 3, tuple(range(size)): 2}
 
 
 def test_a_million_distinct_items():
