@@ -15,16 +15,23 @@ static void free_pages(bk_context *context, bk_arena_page **link) {
     *link = NULL;
 }
 
+static size_t usual_page_size(const bk_arena *arena) {
+    if (!arena->top.page) return FIRST_PAGE;
+    size_t size = BK_MIN(4 * (arena->top.page->capacity + ROOM_FOR_HEADERS), LARGEST_PAGE);
+    /* Anything between would take a whole huge page and use part of it. */
+    if (size > LARGEST_SMALL_PAGE) size = BK_MAX(size, BK_HUGE_PAGE);
+    /* Spare room must not use up a small limit. */
+    uint64_t limit = arena->context->settings.memory_limit;
+    return limit ? BK_MAX(BK_MIN(size, limit / 32), FIRST_PAGE) : size;
+}
+
 void *bk_arena_take_new_page(bk_arena *arena, size_t bytes) {
     bk_arena_page *current = arena->top.page;
     bk_arena_page **link = current ? &current->next : &arena->first;
     if (!*link || (*link)->capacity < bytes) {
         size_t outgrown = *link ? (*link)->capacity : 0;
         free_pages(arena->context, link);
-        size_t usual = current ? BK_MIN(4 * (current->capacity + ROOM_FOR_HEADERS), LARGEST_PAGE) : FIRST_PAGE;
-        /* Anything between would take a whole huge page and use part of it. */
-        if (usual > LARGEST_SMALL_PAGE) usual = BK_MAX(usual, BK_HUGE_PAGE);
-        size_t capacity = BK_MAX(usual - ROOM_FOR_HEADERS, bytes + outgrown / 2);
+        size_t capacity = BK_MAX(usual_page_size(arena) - ROOM_FOR_HEADERS, bytes + outgrown / 2);
         if (!(*link = bk_alloc(arena->context, 1, sizeof(bk_arena_page) + capacity))) return NULL;
         **link = (bk_arena_page){.capacity = capacity};
     }
