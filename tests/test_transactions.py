@@ -200,3 +200,13 @@ def test_advice_is_spelled_for_python_and_for_a_shell():
 def test_a_missing_extra_gives_the_install_command():
     with pytest.raises(ModuleNotFoundError, match=r'pip install "basketry\[excel\]"'):
         require("no_such_package.part", "excel")
+
+
+def test_equal_text_is_one_item_whatever_its_type_or_length():
+    class Text(str):
+        pass
+
+    words = [f"{number}{'-' * (number % 21)}{number % 3}" for number in range(3_000)] + ["café", "\0", "\0\0"]
+    baskets = [[kind("".join(list(word))), ""] for kind in (Text, str, np.str_, str) for word in words[:-2]]
+    baskets += [[word] for word in words[-2:]] * 4
+    assert bk.Transactions(baskets).item_counts() == dict.fromkeys(words, 4)

@@ -13,13 +13,16 @@ from bench.core_cases import core_cases
 from bench.datasets import Baskets, Unavailable, fimi
 
 LONG_SEARCHES = [
-    ("count", "supermarket", 35),
-    ("count", "chess", 400),
-    ("count", "accidents10k", 400),
-    ("closed", "chess", 1000),
-    ("maximal", "chess", 800),
-    ("maximal", "supermarket", 80),
+    ("count", "supermarket", 20),
+    ("count", "chess", 150),
+    ("count", "accidents10k", 120),
+    ("count", "T10I4D100K", 2),
+    ("closed", "chess", 800),
+    ("maximal", "chess", 400),
+    ("maximal", "supermarket", 60),
 ]
+# NumPy's BLAS threads spin for a while after import, and would take the second core.
+ALONE = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def load_on_two_cpus(job: miners.Job) -> Baskets:
@@ -31,11 +34,12 @@ def load_on_two_cpus(job: miners.Job) -> Baskets:
 
 
 def scaling(group: str, data: str, job: miners.Job) -> Case:
+    on_two_cpus = replace(job, load=partial(load_on_two_cpus, job))
     return Case(
         group,
         f"{job.task} {data} {job.min_count}",
-        miners.ours(replace(job, load=partial(load_on_two_cpus, job)), options={"threads": 2}),
-        [miners.ours(job, "one thread", {"threads": 1})],
+        miners.ours(on_two_cpus, options={"threads": 2}, environment=ALONE),
+        [miners.ours(job, "one thread", {"threads": 1}, environment=ALONE)],
         Target(ratio=1.8, from_seconds=0.2),
         own_peers=True,
     )

@@ -23,8 +23,31 @@ cdef extern from *:
         Py_hash_t known = PyUnicode_CheckExact(item) ? ((PyASCIIObject *)item)->hash : -1;
         return known != -1 ? known : PyObject_Hash(item);
     }
+
+    static inline int is_ascii(PyObject *item) { return PyUnicode_CheckExact(item) && PyUnicode_IS_COMPACT_ASCII(item); }
+
+    static inline size_t quick_hash(PyObject *ascii) {
+        const char *text = PyUnicode_DATA(ascii);
+        size_t length = (size_t)PyUnicode_GET_LENGTH(ascii);
+        uint64_t hash = length, word = 0;
+        for (size_t at = 0; length < 8 && at < length; at++) hash = hash << 8 | (uint8_t)text[at];
+        for (size_t at = 0; length >= 8 && at < length; at += 8) {
+            memcpy(&word, text + (at + 8 <= length ? at : length - 8), 8);
+            hash = (hash ^ word) * 0x9E3779B97F4A7C15ULL;
+            hash ^= hash >> 32;
+        }
+        return (size_t)(hash * 0x9E3779B97F4A7C15ULL >> 32);
+    }
+
+    static inline int same_ascii(PyObject *a, PyObject *b) {
+        Py_ssize_t length = PyUnicode_GET_LENGTH(a);
+        return a == b || (length == PyUnicode_GET_LENGTH(b) && !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), length));
+    }
     """
     Py_hash_t hash_of(object item) except -1
+    bint is_ascii(object item)
+    size_t quick_hash(object ascii)
+    bint same_ascii(PyObject *a, object b)
 
 cdef enum:
     MISSING = -1
@@ -63,6 +86,7 @@ cdef class Numbering:
     """Numbers labels as they first appear. Unlike a dict it boxes nothing, which makes it several times faster."""
 
     cdef Slot *slots
+    cdef Slot *recent  # the second half of that block
     cdef size_t mask
     cdef list labels
 
@@ -78,11 +102,11 @@ cdef class Numbering:
 
     cdef int resize(self, size_t n_slots) except -1:
         cdef Slot *old = self.slots
-        cdef Slot *fresh = <Slot *>PyMem_Calloc(n_slots, sizeof(Slot))
+        cdef Slot *fresh = <Slot *>PyMem_Calloc(2 * n_slots, sizeof(Slot))
         cdef size_t n_old = self.mask + 1 if old else 0, source, at
         if not fresh:
             raise MemoryError
-        self.slots, self.mask = fresh, n_slots - 1
+        self.slots, self.recent, self.mask = fresh, fresh + n_slots, n_slots - 1
         for source in range(n_old):
             if old[source].label:
                 at = self.home(old[source].hash)
@@ -93,6 +117,20 @@ cdef class Numbering:
         return 0
 
     cdef inline int32_t code(self, label) except -2:
+        """Python's hash and comparison of a fresh string are slow, so plain text first tries a cache without them."""
+        if not is_ascii(label):
+            return self.find(label)
+        cdef size_t hash = quick_hash(label), at = hash & self.mask
+        if self.recent[at].label and self.recent[at].hash != <Py_hash_t>hash:
+            at ^= 1
+        if self.recent[at].label and same_ascii(self.recent[at].label, label):
+            return self.recent[at].code
+        cdef int32_t code = self.find(label)
+        if code != MISSING and is_ascii(self.labels[code]):
+            self.recent[at] = Slot(hash, <PyObject *>self.labels[code], code)
+        return code
+
+    cdef inline int32_t find(self, label) except -2:
         cdef Py_hash_t hash = hash_of(label)
         cdef size_t at = self.home(hash)
         cdef Slot *slot = &self.slots[at]
