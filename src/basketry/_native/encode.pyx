@@ -52,6 +52,7 @@ cdef extern from *:
 cdef enum:
     MISSING = -1
     SIGNALS_EVERY = 1 << 16
+    MOST_RECENT = 1 << 14
     SAMPLE_ROWS = 512
     SAMPLED_SIZE = 1000  # so that one huge basket does not stand for many
     HUGE_PAGE = 2 << 20
@@ -86,8 +87,8 @@ cdef class Numbering:
     """Numbers labels as they first appear. Unlike a dict it boxes nothing, which makes it several times faster."""
 
     cdef Slot *slots
-    cdef Slot *recent  # the second half of that block
-    cdef size_t mask
+    cdef Slot *recent  # the end of that block
+    cdef size_t mask, recent_mask
     cdef list labels
 
     def __cinit__(self):
@@ -102,11 +103,13 @@ cdef class Numbering:
 
     cdef int resize(self, size_t n_slots) except -1:
         cdef Slot *old = self.slots
-        cdef Slot *fresh = <Slot *>PyMem_Calloc(2 * n_slots, sizeof(Slot))
+        cdef size_t n_recent = min(n_slots, <size_t>MOST_RECENT)
+        cdef Slot *fresh = <Slot *>PyMem_Calloc(n_slots + n_recent, sizeof(Slot))
         cdef size_t n_old = self.mask + 1 if old else 0, source, at
         if not fresh:
             raise MemoryError
-        self.slots, self.recent, self.mask = fresh, fresh + n_slots, n_slots - 1
+        self.slots, self.mask = fresh, n_slots - 1
+        self.recent, self.recent_mask = fresh + n_slots, n_recent - 1
         for source in range(n_old):
             if old[source].label:
                 at = self.home(old[source].hash)
@@ -120,7 +123,7 @@ cdef class Numbering:
         """Python's hash and comparison of a fresh string are slow, so plain text first tries a cache without them."""
         if not is_ascii(label):
             return self.find(label)
-        cdef size_t hash = quick_hash(label), at = hash & self.mask
+        cdef size_t hash = quick_hash(label), at = hash & self.recent_mask
         if self.recent[at].label and self.recent[at].hash != <Py_hash_t>hash:
             at ^= 1
         if self.recent[at].label and same_ascii(self.recent[at].label, label):
@@ -155,7 +158,7 @@ cdef class Numbering:
         self.labels.append(label)
         slot[0] = Slot(hash, <PyObject *>label, code)
         if 3 * <size_t>code > self.mask:
-            self.resize(2 * (self.mask + 1))
+            self.resize((4 if self.mask < MOST_RECENT else 2) * (self.mask + 1))
         return code
 
 

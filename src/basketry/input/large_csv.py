@@ -19,7 +19,7 @@ from basketry.input.numbers import is_number
 from basketry.input.table import Table
 
 _CELLS = pa.dictionary(pa.int32(), pa.binary())
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 
 
 class LargeTable(Table):
