@@ -105,7 +105,7 @@ def render(results: Path, page: Path, chart: Path) -> None:
     sections = [
         f"### {suite}\n\n{suites.description(suite).strip()}\n\n"
         f"`make bench ARGS={suite}` on {records.measured_on(results, suite)}. "
-        f"Rounds: {max(len(record.ours.seconds) for record in records.load(results, suite).values())}.\n\n"
+        f"Rounds: {tables.rounds(list(records.load(results, suite).values()))}.\n\n"
         + tables.markdown(list(records.load(results, suite).values()))
         for suite in measured
     ]

@@ -49,6 +49,11 @@ def mean_cells(records: list[Record]) -> list[str] | None:
     return ["geometric mean", "", "", "", times(mean), verdict]
 
 
+def rounds(records: list[Record]) -> str:
+    counts = sorted({len(record.ours.seconds) for record in records})
+    return f"{counts[0]} to {counts[-1]}, by case" if len(counts) > 1 else str(counts[0])
+
+
 def disagreements(record: Record) -> list[str]:
     """Peers that were left out for their answer, which a reader should know of."""
     return [
