@@ -177,3 +177,12 @@ def test_many_replacements_keep_the_best():
     everything = bk.mine_itemsets(baskets, min_count=3, min_size=4)
     expected = sorted(everything, key=lambda row: (-row.count, len(row.items), row.items))
     assert list(bk.mine_itemsets(baskets, top_k=2000, min_size=4)) == expected[:2000]
+
+
+@pytest.mark.parametrize("min_lift", [1.02, 1.1, 1.2])
+def test_a_bound_on_lift_loses_no_rule_with_a_long_consequent(data_file, min_lift):
+    baskets = bk.read(data_file("fimi/chess.dat"))
+    options = {"min_count": 2080, "min_lift": min_lift, "max_size": 5}
+    counts = bk.mine_rules(baskets, **options).sort("count")["count"]
+    assert len(counts) > 50
+    assert list(bk.mine_rules(baskets, top_k=20_000, **options)["count"]) == list(counts[:20_000])

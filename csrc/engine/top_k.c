@@ -7,16 +7,22 @@
 #include "data/recode.h"
 
 enum {
-    GROWTH = 4, /* of the number of families, from round to round */
+    /* Of the number of families, from round to round. Each round searches again from the top, which favours few
+     * rounds, until the judge costs more than the search and going too far down is the greater waste. */
+    FAST_GROWTH = 4,
+    SLOW_GROWTH = 2,
     /* A round of this many costs less than the pass over the data that it starts with. */
     CHEAP_ROUND = 4096,
     ROWS_PER_TASK = 256,
     /* In estimated nanoseconds. */
     WORK_PER_FAMILY = 100,
+    WORK_PER_GENERATOR = 1000,
     WORK_PER_ENTRY = 10,
     PATIENCE = 150000000,
-    PATIENCE_PER_ENTRY = 200,
+    PATIENCE_PER_ENTRY = 300,
 };
+
+static const uint64_t LARGEST_ROUND = (uint64_t)1 << 44;
 
 static bool equip_workers(bk_top_search *search) {
     bk_context *context = search->context;
@@ -27,8 +33,8 @@ static bool equip_workers(bk_top_search *search) {
         if (!words) return false;
         bk_pattern *pattern = (bk_pattern *)(words + 3 * longest);
         *pattern = (bk_pattern){0};
-        search->workers[index] =
-            (bk_top_worker){search, index, words, words + longest, words + 2 * longest, pattern, 0, 0};
+        search->workers[index] = (bk_top_worker){
+            search, index, words, words + longest, words + 2 * longest, pattern, .pacer = {.context = context}};
     }
     return bk_running(context);
 }
@@ -64,25 +70,33 @@ static void visit(void *state, uint32_t worker, const bk_family *family) {
     bk_raise_to(&search->visitor.min_count, BK_MAX(bk_best_least_count(&search->best), search->floor));
 }
 
+static bool take_pending(bk_top_search *search) {
+    for (uint32_t worker = 0; worker < search->n_workers; worker++)
+        bk_best_take_pending(&search->best, &search->workers[worker].pending);
+    return bk_running(search->context);
+}
+
 static bool search_down_to(bk_top_search *search, uint32_t min_count) {
     if (min_count >= search->ceiling) return true;
     bk_query query = search->query;
     query.min_count = min_count;
     search->visitor = (bk_visitor){visit, search, search->n_workers, min_count};
     if (!prepare(search, min_count) ||
-        !bk_search_families(search->context, search->transactions, &query, &search->visitor))
+        !bk_search_families(search->context, search->transactions, &query, &search->visitor) || !take_pending(search))
         return false;
     search->ceiling = min_count;
     bk_record(search->context, "thresholds", BK_STAT_SERIES, min_count);
     return true;
 }
 
-static uint64_t take_work(bk_top_search *search) {
+static uint64_t work_of_searching(const bk_top_search *search, uint64_t n_families) {
+    return (uint64_t)search->transactions->offsets[search->transactions->n_baskets] * WORK_PER_ENTRY +
+           n_families * (search->query.kind == BK_GENERATORS ? WORK_PER_GENERATOR : WORK_PER_FAMILY);
+}
+
+static uint64_t work_of_judging(const bk_top_search *search) {
     uint64_t work = 0;
-    for (uint32_t worker = 0; worker < search->n_workers; worker++) {
-        work += search->workers[worker].work;
-        search->workers[worker].work = 0;
-    }
+    for (uint32_t worker = 0; worker < search->n_workers; worker++) work += search->workers[worker].pacer.work;
     return work;
 }
 
@@ -90,15 +104,25 @@ static bool is_finished(const bk_top_search *search) {
     return search->ceiling <= search->floor || search->best.n_entries == search->best.k;
 }
 
+/* Twice the families that would fill the places left if they yield as those so far did, within the limits of growth. */
+static uint64_t next_round_size(const bk_top_search *search, uint64_t last_size, uint64_t n_searched) {
+    const bk_best *best = &search->best;
+    uint64_t growth = work_of_judging(search) < work_of_searching(search, n_searched) ? FAST_GROWTH : SLOW_GROWTH;
+    uint64_t most = BK_MIN(last_size * growth, LARGEST_ROUND);
+    double enough = 2.0 * (double)n_searched * (double)(best->k - best->n_entries) / (double)(best->n_entries + 1);
+    return (uint64_t)BK_MIN(BK_MAX(enough, (double)n_searched / 4 + 1), (double)most);
+}
+
 static bool descend(bk_top_search *search) {
     const bk_transactions *transactions = search->transactions;
     bk_ranking ranking;
     if (!bk_rank_items(search->context, transactions->item_counts, transactions->n_items, search->floor, &ranking))
         return false;
-    uint64_t k = BK_MIN(search->top.k, UINT32_MAX), n_wanted = k;
-    if (search->judge) n_wanted = BK_MAX(k / 2, BK_MIN(k * GROWTH, CHEAP_ROUND));
-    for (; !is_finished(search); n_wanted = BK_MIN(n_wanted * GROWTH, UINT64_MAX >> 16)) {
-        uint32_t min_count = n_wanted <= ranking.n_ranks ? ranking.counts[n_wanted - 1] : search->floor;
+    uint64_t k = BK_MIN(search->top.k, UINT32_MAX), n_wanted = k, n_searched = 0;
+    if (search->judge) n_wanted = BK_MAX(k / 2, BK_MIN(k * FAST_GROWTH, CHEAP_ROUND));
+    for (; !is_finished(search); n_wanted = next_round_size(search, n_wanted, n_searched)) {
+        n_searched += n_wanted;
+        uint32_t min_count = n_searched <= ranking.n_ranks ? ranking.counts[n_searched - 1] : search->floor;
         if (min_count >= search->ceiling) continue;
         if (search->judge || k > CHEAP_ROUND || search->context->settings.always_split) {
             uint32_t surveyed = bk_top_survey(search, min_count, search->judge ? n_wanted : k);
@@ -107,8 +131,8 @@ static bool descend(bk_top_search *search) {
             min_count = search->judge ? surveyed : BK_MAX(min_count, surveyed - 1);
         }
         if (!search_down_to(search, min_count)) return false;
-        if (!is_finished(search) && take_work(search) + n_wanted * WORK_PER_FAMILY > search->patience)
-            bk_raise_to(&search->floor, search->ceiling);
+        uint64_t work = work_of_searching(search, n_searched) + work_of_judging(search);
+        if (!is_finished(search) && work > search->patience) bk_raise_to(&search->floor, search->ceiling);
     }
     return true;
 }
@@ -143,7 +167,7 @@ static bool choose_among_given(bk_top_search *search) {
     uint64_t n_tasks = (among->items.n_rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
     bk_phase(search->context, "select", n_tasks);
     return prepare(search, (uint32_t)BK_MAX(least, search->floor)) &&
-           bk_run_tasks(search->context, search->n_workers, n_tasks, offer_rows, search);
+           bk_run_tasks(search->context, search->n_workers, n_tasks, offer_rows, search) && take_pending(search);
 }
 
 bool bk_top_run(bk_top_search *search) {

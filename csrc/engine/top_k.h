@@ -13,7 +13,9 @@ typedef struct bk_top_worker {
     uint32_t index;
     uint32_t *base, *free, *picks;
     bk_pattern *pattern;
-    uint64_t work, work_before_family; /* estimated nanoseconds, the same on every machine */
+    bk_pacer pacer; /* its work is in estimated nanoseconds, the same on every machine */
+    uint64_t work_before_family;
+    bk_pending pending;
 } bk_top_worker;
 
 /* Takes the place of offering each itemset itself. */

@@ -7,7 +7,11 @@
 enum { SPARE_WORDS = 4096 };
 
 void bk_best_init(bk_best *best, bk_context *context, uint64_t k) {
-    *best = (bk_best){.context = context, .k = k, .bar = UINT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *best = (bk_best){.context = context,
+                      .k = k,
+                      .bar = UINT64_MAX,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .pacer = {.context = context}};
 }
 
 static uint64_t words_of(const bk_pattern *pattern) {
@@ -44,7 +48,7 @@ static void sift(bk_best *best, uint64_t top, bk_best_entry entry) {
 }
 
 static bool make_heap(bk_best *best) {
-    for (uint64_t top = best->n_entries / 2; top > 0 && bk_best_keeps_running(best, top); top--)
+    for (uint64_t top = best->n_entries / 2; top > 0 && bk_pace(&best->pacer, BK_WORK_PER_ENTRY); top--)
         sift(best, top - 1, best->entries[top - 1]);
     return bk_running(best->context);
 }
@@ -54,7 +58,7 @@ static bool drop_dead_words(bk_best *best) {
     if (!words) return false;
     best->n_words = 0;
     for (uint64_t i = 0; i < best->n_entries; i++) {
-        if (!bk_best_keeps_running(best, i + 1)) return false;
+        if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
         const bk_pattern *pattern = bk_best_at(best, i);
         memcpy(words + best->n_words, pattern, words_of(pattern) * sizeof *words);
         best->entries[i].position = best->n_words;
@@ -108,21 +112,39 @@ bool bk_best_admits(bk_best *best, const bk_pattern *pattern) {
     return admitted;
 }
 
-bool bk_best_offer(bk_best *best, const bk_pattern *pattern) {
-    if (!bk_best_may_admit(best, pattern->count, pattern->n_items)) return false;
+void bk_best_take_pending(bk_best *best, bk_pending *pending) {
+    for (uint64_t at = 0; at < pending->n_words;) {
+        const bk_pattern *pattern = (const bk_pattern *)(pending->words + at);
+        if (beats_worst(best, pattern)) insert(best, pattern);
+        at += words_of(pattern);
+    }
+    pending->n_words = 0;
+}
+
+bool bk_best_offer(bk_best *best, bk_pending *pending, const bk_pattern *pattern) {
+    uint64_t rank = bk_rank_of(pattern->count, pattern->n_items), n_words = words_of(pattern);
+    uint64_t bar = atomic_load_explicit(&best->bar, memory_order_relaxed);
+    if (rank > bar) return false;
+    /* Pending patterns do not raise the bar, so only a small share of k may wait. */
+    if (rank < bar && pending->n_words + n_words <= BK_MIN(best->k, BK_PENDING_WORDS)) {
+        memcpy(pending->words + pending->n_words, pattern, n_words * sizeof *pending->words);
+        pending->n_words += n_words;
+        return true;
+    }
     pthread_mutex_lock(&best->lock);
+    bk_best_take_pending(best, pending);
     bool admitted = beats_worst(best, pattern) && insert(best, pattern);
     pthread_mutex_unlock(&best->lock);
     return admitted;
 }
 
 /* Merges neighbouring sorted runs of `run` entries. */
-static bool merge_runs(const bk_best *best, uint64_t run, bk_best_entry *out) {
+static bool merge_runs(bk_best *best, uint64_t run, bk_best_entry *out) {
     const bk_best_entry *in = best->entries;
     for (uint64_t at = 0, n = best->n_entries; at < n;) {
         uint64_t left = at, middle = BK_MIN(at + run, n), right = middle, end = BK_MIN(middle + run, n);
         for (; at < end; at++) {
-            if (!bk_best_keeps_running(best, at + 1)) return false;
+            if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
             bool from_right = left == middle || (right < end && precedes(best, in[right], in[left]));
             out[at] = in[from_right ? right++ : left++];
         }

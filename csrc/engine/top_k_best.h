@@ -2,7 +2,7 @@
 #ifndef BK_ENGINE_TOP_K_BEST_H
 #define BK_ENGINE_TOP_K_BEST_H
 
-#include "base/context.h"
+#include "base/pacer.h"
 
 /* An itemset, or a rule. An itemset sorts before each of its rules. */
 typedef struct bk_pattern {
@@ -11,7 +11,13 @@ typedef struct bk_pattern {
     uint32_t items[]; /* the whole itemset ascending, then the consequent ascending */
 } bk_pattern;
 
-enum { BK_PATTERN_HEADER = sizeof(bk_pattern) / sizeof(uint32_t) };
+enum { BK_PATTERN_HEADER = sizeof(bk_pattern) / sizeof(uint32_t), BK_PENDING_WORDS = 2048 };
+
+/* One worker's offers since it last took the lock. Taking it for each makes two threads slower than one. */
+typedef struct bk_pending {
+    uint64_t n_words;
+    uint32_t words[BK_PENDING_WORDS];
+} bk_pending;
 
 typedef struct bk_best_entry {
     uint64_t rank;     /* see bk_rank_of */
@@ -28,7 +34,11 @@ typedef struct bk_best {
     uint64_t n_entries;
     uint32_t *words;
     uint64_t n_words, n_live_words;
+    bk_pacer pacer;
 } bk_best;
+
+/* The work of reading one entry's pattern, which is seldom in cache. */
+enum { BK_WORK_PER_ENTRY = 8 };
 
 /* The start of the sort key: lower is better. */
 static inline uint64_t bk_rank_of(uint32_t count, uint32_t n_items) { return (uint64_t)~count << 32 | n_items; }
@@ -46,18 +56,16 @@ static inline bool bk_best_may_admit(const bk_best *best, uint32_t count, uint32
 
 /* Once either returns false it would do so for every pattern that sorts later. */
 bool bk_best_admits(bk_best *best, const bk_pattern *pattern);
-bool bk_best_offer(bk_best *best, const bk_pattern *pattern);
+bool bk_best_offer(bk_best *best, bk_pending *pending, const bk_pattern *pattern);
+
+/* Call it for each worker once all have stopped offering. */
+void bk_best_take_pending(bk_best *best, bk_pending *pending);
 
 /* Ends the offers: puts the best first and drops those below `min_count`. */
 bool bk_best_sort(bk_best *best, uint32_t min_count);
 
 static inline const bk_pattern *bk_best_at(const bk_best *best, uint64_t index) {
     return (const bk_pattern *)(best->words + best->entries[index].position);
-}
-
-/* For loops over the entries, which may be many. */
-static inline bool bk_best_keeps_running(const bk_best *best, uint64_t step) {
-    return step % 256 || bk_poll(best->context);
 }
 
 #endif

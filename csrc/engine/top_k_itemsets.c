@@ -1,8 +1,8 @@
 #include "data/lists.h"
 #include "engine/top_k.h"
 
-static bool write_itemsets(const bk_top_search *search, bk_itemsets *out) {
-    const bk_best *best = &search->best;
+static bool write_itemsets(bk_top_search *search, bk_itemsets *out) {
+    bk_best *best = &search->best;
     uint32_t width = bk_code_width(search->transactions->n_items);
     uint64_t n_codes = 0;
     for (uint64_t row = 0; row < best->n_entries; row++) n_codes += (uint32_t)best->entries[row].rank;
@@ -10,7 +10,7 @@ static bool write_itemsets(const bk_top_search *search, bk_itemsets *out) {
     if (!out->counts || !bk_lists_alloc(search->context, best->n_entries, n_codes, width, &out->items)) return false;
     int64_t end = 0;
     for (uint64_t row = 0; row < best->n_entries; row++) {
-        if (!bk_best_keeps_running(best, row)) return false;
+        if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
         const bk_pattern *pattern = bk_best_at(best, row);
         for (uint32_t i = 0; i < pattern->n_items; i++) bk_set_code(out->items.codes, width, end++, pattern->items[i]);
         out->items.offsets[row + 1] = end;

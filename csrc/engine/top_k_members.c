@@ -10,11 +10,10 @@ enum { WORK_PER_STEP = 40, MANY_FREE = 20 };
 
 bool bk_top_step(bk_top_worker *worker) {
     bk_top_search *search = worker->search;
-    worker->work += WORK_PER_STEP;
-    if (worker->work - worker->work_before_family > search->patience)
+    if (!bk_pace(&worker->pacer, WORK_PER_STEP)) return false;
+    if (worker->pacer.work - worker->work_before_family > search->patience)
         bk_raise_to(&search->floor, worker->pattern->count + 1);
-    return worker->pattern->count >= atomic_load_explicit(&search->floor, memory_order_relaxed) &&
-           bk_poll(search->context);
+    return worker->pattern->count >= atomic_load_explicit(&search->floor, memory_order_relaxed);
 }
 
 static const uint32_t *sorted_copy(uint32_t *out, const uint32_t *items, uint32_t n_items) {
@@ -39,9 +38,16 @@ static bool may_give(bk_top_worker *worker, const bk_family *family, const bk_ch
     return judge->may_give(judge->state, worker, &rest);
 }
 
-/* Returns whether larger members are still worth making. */
-static bool offer_members(bk_top_worker *worker, const bk_family *family, uint32_t n_picks) {
+/* Each of these two returns whether later members are still worth making. */
+static bool offer_member(bk_top_worker *worker) {
     bk_top_search *search = worker->search;
+    if (!search->judge) return bk_best_offer(&search->best, &worker->pending, worker->pattern);
+    if (!bk_best_admits(&search->best, worker->pattern)) return false;
+    search->judge->offer(search->judge->state, worker);
+    return true;
+}
+
+static bool offer_members(bk_top_worker *worker, const bk_family *family, uint32_t n_picks) {
     bk_choices choices = bk_choices_start(worker->picks, family->n_free, n_picks);
     bool extend;
     do {
@@ -52,8 +58,7 @@ static bool offer_members(bk_top_worker *worker, const bk_family *family, uint32
         }
         extend = false;
         spell_out(worker->pattern, family, &choices);
-        if (!(search->judge ? bk_best_admits : bk_best_offer)(&search->best, worker->pattern)) return false;
-        if (search->judge) search->judge->offer(search->judge->state, worker);
+        if (!offer_member(worker)) return false;
     } while (bk_choices_next(&choices, extend));
     return true;
 }
@@ -88,7 +93,7 @@ void bk_top_offer_family(bk_top_worker *worker, const bk_family *found) {
     bk_family family = {sorted_copy(worker->base, found->base, n_base),
                         sorted_copy(worker->free, found->free, found->n_free), n_base, found->n_free, found->count};
     worker->pattern->count = family.count;
-    worker->work_before_family = worker->work;
+    worker->work_before_family = worker->pacer.work;
     bk_choices none = bk_choices_start(worker->picks, family.n_free, 0);
     if (family.n_free > 1 && !may_give(worker, &family, &none)) return;
     for (uint32_t size = smallest; size <= largest && offer_members(worker, &family, size - n_base); size++) {}

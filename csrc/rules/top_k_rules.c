@@ -11,11 +11,15 @@
 #include "rules/top_k_focus.h"
 
 /* In estimated nanoseconds for each item of an itemset that is split. */
-enum { WORK_PER_ITEM = 60, BASKETS_PER_WORK = 128 };
+enum { WORK_PER_ITEM = 60, BASKETS_PER_WORK = 128, SPLITS_PER_ITEM = 8 };
+
+/* A smaller itemset has too few splits to be worth a bound, and the bound of a larger one may take long. */
+enum { LIFT_BOUND_FROM = 4, LIFT_BOUND_UP_TO = 64 };
 
 /* One worker's tools. */
 typedef struct rule_worker {
     _Alignas(64) bk_top_worker *top;
+    const struct rule_judge *judge;
     bk_splitter *splitter;
     uint32_t *kept, *optional, *picks, *items;
     bool probing, found; /* a probe only asks whether there is a rule */
@@ -39,14 +43,38 @@ static bool take_rule(void *state, const bk_rule *rule) {
     for (uint32_t i = 0; i < rule->n_items; i++)
         if (bk_mask_has(rule->in_consequent, i))
             pattern->items[rule->n_items + pattern->n_consequent++] = rule->items[i];
-    return bk_best_offer(&worker->top->search->best, pattern);
+    return bk_best_offer(&worker->top->search->best, &worker->top->pending, pattern);
+}
+
+/* A basket that lacks just one item holds the side without that item. So the baskets that lack one are shared out
+ * between the sides, whatever the split, and the product of the sides' counts is least for the most uneven shares. */
+static bool may_reach_lift(rule_worker *worker, const uint32_t *items, uint32_t n_items, uint32_t count) {
+    const bk_rule_query *query = worker->judge->query;
+    uint32_t n_baskets = worker->top->search->transactions->n_baskets, n_lacking_one = 0, least_share = UINT32_MAX;
+    if (bk_lift(count, count, count, n_baskets) < query->min_lift) return false;
+    uint32_t positions[LIFT_BOUND_UP_TO], counts_without[LIFT_BOUND_UP_TO];
+    for (uint32_t i = 0; i < n_items; i++) positions[i] = i;
+    bk_counter_count_without(worker->judge->counter, items, n_items, positions, n_items, UINT32_MAX, counts_without);
+    for (uint32_t i = 0; i < n_items; i++) {
+        n_lacking_one += counts_without[i] - count;
+        least_share = BK_MIN(least_share, counts_without[i] - count);
+    }
+    return bk_lift(count, count + least_share, count + n_lacking_one - least_share, n_baskets) >= query->min_lift;
 }
 
 static bool split(rule_worker *worker, const uint32_t *items, uint32_t n_items, uint32_t count, bool probing) {
     const bk_transactions *transactions = worker->top->search->transactions;
     uint32_t reading = transactions->n_baskets / BASKETS_PER_WORK;
     for (uint32_t i = 0; i < n_items; i++) reading = BK_MIN(reading, transactions->item_counts[items[i]] * 2);
-    if (n_items > 2) worker->top->work += (uint64_t)n_items * (WORK_PER_ITEM + reading);
+    uint64_t work = n_items > 2 ? (uint64_t)n_items * (WORK_PER_ITEM + reading) : 0;
+    worker->top->pacer.work += work;
+    const bk_rule_query *query = worker->judge->query;
+    if (query->min_lift > 1 && query->max_consequent != 1 && n_items >= LIFT_BOUND_FROM &&
+        n_items <= LIFT_BOUND_UP_TO) {
+        if (!may_reach_lift(worker, items, n_items, count)) return false;
+        /* A low lift does not rule out the larger consequents, so many splits are tried. */
+        worker->top->pacer.work += work * SPLITS_PER_ITEM;
+    }
     worker->probing = probing;
     worker->found = false;
     bk_split_in_order(worker->splitter, items, n_items, count);
@@ -113,6 +141,7 @@ static bool equip_workers(rule_judge *judge) {
         uint32_t *words = BK_NEW(search->context, uint32_t, 4 * longest);
         if (!words) return false;
         judge->workers[index] = (rule_worker){.top = &search->workers[index],
+                                              .judge = judge,
                                               .kept = words,
                                               .optional = words + longest,
                                               .picks = words + 2 * longest,
@@ -133,13 +162,13 @@ static void append_sides(const bk_pattern *pattern, uint64_t row, bk_lists *ante
     }
 }
 
-static bool write_rules(const bk_top_search *search, bk_rules *out) {
+static bool write_rules(bk_top_search *search, bk_rules *out) {
     bk_context *context = search->context;
-    const bk_best *best = &search->best;
+    bk_best *best = &search->best;
     uint32_t width = bk_code_width(search->transactions->n_items);
     uint64_t n_rules = best->n_entries, n_left = 0, n_right = 0;
     for (uint64_t row = 0; row < n_rules; row++) {
-        if (!bk_best_keeps_running(best, row)) return false;
+        if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
         const bk_pattern *pattern = bk_best_at(best, row);
         n_left += pattern->n_items - pattern->n_consequent;
         n_right += pattern->n_consequent;
@@ -151,7 +180,7 @@ static bool write_rules(const bk_top_search *search, bk_rules *out) {
         !bk_lists_alloc(context, n_rules, n_right, width, &out->consequents))
         return false;
     for (uint64_t row = 0; row < n_rules; row++) {
-        if (!bk_best_keeps_running(best, row)) return false;
+        if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
         const bk_pattern *pattern = bk_best_at(best, row);
         append_sides(pattern, row, &out->antecedents, &out->consequents);
         out->counts[row] = pattern->count;

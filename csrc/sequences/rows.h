@@ -3,7 +3,7 @@
 #ifndef BK_SEQUENCES_ROWS_H
 #define BK_SEQUENCES_ROWS_H
 
-#include "base/context.h"
+#include "base/pacer.h"
 
 /* In a projection, the rows hold what follows the earliest match of a pattern. */
 enum {
@@ -39,18 +39,5 @@ typedef struct bk_sequence_data {
 
 bool bk_sequence_data_build(bk_context *context, const bk_sequences *sequences, uint32_t min_count,
                             uint32_t *counts_by_code, bk_sequence_data *out);
-
-/* Polls after about a millisecond's worth of simple steps. Returns false once the job has stopped. */
-typedef struct bk_pacer {
-    bk_context *context;
-    uint64_t work, next_poll;
-} bk_pacer;
-
-static inline bool bk_pace(bk_pacer *pacer, uint64_t work) {
-    if ((pacer->work += work) < pacer->next_poll) return true;
-    if (!bk_poll(pacer->context)) return false;
-    pacer->next_poll = pacer->work + (1 << 19);
-    return true;
-}
 
 #endif
