@@ -204,12 +204,27 @@ def test_equal_times_form_one_basket_however_spelt(times):
         (["1062014", "05062014", "24052014"], "%d%m%Y", [[2], [0], [1]]),
         (["1062014", "05062014", "24052014"], "number", [[0], [1], [2]]),
         (["01.2024", "12.2023"], "%m.%Y", [[1], [0]]),
+        (["2024.10", "2024.9", "2024.1"], "%Y.%m", [[2], [1], [0]]),
+        (["010224", "020124", "311223"], "%d%m%y", [[2], [1], [0]]),
     ],
 )
 def test_ambiguous_dates_need_a_time_format(times, time_format, expected):
     with pytest.raises(bk.InputError, match=r"line 2 .*time_format="):
         ranked(times)
     assert ranked(times, time_format=time_format) == expected
+
+
+@pytest.mark.parametrize(
+    "times", [["100199", "100170"], ["201101", "201012"], ["2024.4", "2023.4"], ["02062014", "01062014"]]
+)
+def test_numbers_that_sort_as_their_dates_would_need_no_time_format(times):
+    assert ranked(times) == [[1], [0]]
+
+
+def test_a_year_of_two_digits_may_come_before_the_name_of_a_month():
+    times = ["24-Mar-02", "23-Apr-11", "5 Jan 2024"]
+    assert ranked(times) == [[0], [1], [2]]
+    assert ranked(times, time_format="year-first") == [[1], [2], [0]]
 
 
 @pytest.mark.parametrize(
@@ -285,6 +300,18 @@ def test_spmf_files(tmp_path, content):
 def test_other_files_get_a_remedy(content, message):
     with pytest.raises(bk.InputError, match=message):
         bk.read_sequences(io.BytesIO(content))
+
+
+def test_mistakes_in_reading_are_named():
+    with pytest.raises(bk.InputError, match="Did you mean 'item'"):
+        bk.read_sequences("visits.csv", items="what")
+    with pytest.raises(bk.InputError, match="call Sequences"):
+        bk.read_sequences(VISITS)
+
+
+def test_labels_from_a_file_are_tidied():
+    text = "who,when,what\n1,1, caf\xe9\n1 ,2,cafe\u0301 \n"
+    assert list(bk.read_sequences(io.StringIO(text), **COLUMNS)) == [(("café",), ("café",))]
 
 
 def test_the_command_line(tmp_path):

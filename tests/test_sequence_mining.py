@@ -170,6 +170,7 @@ def test_excluding_equals_filtering_afterwards(kind):
     found = bk.mine_sequences(CUSTOMERS, min_count=2, kind=kind, excluding=70)
     assert sorted(found) == sorted(reference.mine_sequences(CUSTOMERS, min_count=2, kind=kind, excluding=70))
     assert ((30,), (90,)) in counts_of(found)
+    assert found.notes()[1:] == []
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -75,7 +75,7 @@ def _settings(origin: Origin, unit: str) -> list[str]:
 def _why_empty(origin: Origin, noun: str, unit: str) -> str:
     commonest = int(origin.item_counts.max(initial=0))
     if not commonest:
-        return "The data has no items."
+        return f"The data has no items{' but those excluded' if origin.parameters.get('excluding') else ''}."
     if commonest < origin.min_count:
         return (
             f"No item reaches {_support(origin)}: the commonest is in {counted(commonest, unit)} "

@@ -1,13 +1,14 @@
 """Sequences of baskets ready for mining, from data in memory or from a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from basketry.arguments import WrongType, near_match
 from basketry.errors import InputError
 from basketry.input.rows import Rows
 from basketry.ragged import frozen
@@ -116,10 +117,24 @@ def read_sequences(
     from basketry.input.files import File
     from basketry.sequences.sources import EventLayout, sequence_rows
 
+    if not _is_file(path):
+        raise InputError(
+            f"read_sequences takes a path, not a {type(path).__name__}. For data in memory, call Sequences."
+        )
+    check_layout("read_sequences", layout)
     file = File(path, sep, encoding, header, sheet, None if format == "spmf" else format)
     made = Sequences.__new__(Sequences)
     made._fill(*sequence_rows(file, EventLayout(**layout), is_spmf=format == "spmf"))
     return made
+
+
+def check_layout(function: str, layout: Iterable[str], others: Iterable[str] = ()) -> None:
+    """Keeps a misspelt argument from being taken for an option of reading."""
+    readers: tuple[Any, ...] = (Sequences.__init__, read_sequences)
+    known = [name for reader in readers for name in reader.__kwdefaults__]
+    for name in layout:
+        if name not in known:
+            raise WrongType(f"{function}() has no argument {name!r}.{near_match(name, [*others, *known])}")
 
 
 def _is_file(data: Any) -> bool:

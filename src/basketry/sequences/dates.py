@@ -57,8 +57,9 @@ class Moment(NamedTuple):
 class DateReader:
     """Reads the values of one column, each distinct date once."""
 
-    def __init__(self) -> None:
-        self._days = cache(_read_days)
+    def __init__(self, year_first: bool = False) -> None:
+        """Beside a month's name, two digits of a year come after the day unless `year_first`."""
+        self._days = cache(lambda text: _read_days(text, year_first))
 
     def read(self, text: str) -> Moment | None:
         text = text.lower()
@@ -103,20 +104,18 @@ def _ordinal(year: str, month: str | None, day: str) -> int | None:
     return None
 
 
-def _plain_day(text: str, tokens: list[str]) -> int | None:
+def _plain_day(text: str, tokens: list[str], year_first: bool) -> int | None:
     """The ordinal of a date that has only one reading."""
     with suppress(ValueError):
         return date.fromisoformat(text.upper().removesuffix("T")).toordinal()
     if quarter := _QUARTER.fullmatch(text):
         month = 3 * int(quarter["quarter"] or quarter["quarter_first"]) - 2
         return _ordinal(quarter["year"] or quarter["year_last"], str(month), "1")
-    words, numbers = (
-        [token for token in tokens if not token.isdigit()],
-        [token for token in tokens if token.isdigit()],
-    )
+    words = [token for token in tokens if not token.isdigit()]
+    numbers = [token for token in tokens if token.isdigit()]
     if len(words) > 1 or len(tokens) not in (2, 3):
         return None
-    if len(numbers[0]) != 4:
+    if len(numbers[-1]) == 4 or not (len(numbers[0]) == 4 or year_first):
         numbers.reverse()
     if len(tokens) == 2:
         return (
@@ -129,9 +128,9 @@ def _plain_day(text: str, tokens: list[str]) -> int | None:
     return _ordinal(*tokens) if len(tokens[0]) == 4 else None
 
 
-def _read_days(text: str) -> Days:
+def _read_days(text: str, year_first: bool) -> Days:
     tokens = _TOKENS.findall(_FILLERS.sub(" ", text)) if len(text) < 100 else []
-    if plain := _plain_day(text, tokens):
+    if plain := _plain_day(text, tokens, year_first):
         return dict.fromkeys(ORDERS, plain)
     if len(tokens) != 3 or not all(token.isdigit() for token in tokens):
         return {}

@@ -7,6 +7,7 @@ import numpy as np
 from basketry._native import core, sequences
 from basketry.errors import ResultTooLarge
 from basketry.input.allowance import convert_within, excluding_later
+from basketry.job import with_advice
 from basketry.progress import Progress, make_context
 from basketry.query import count_for_support
 from basketry.ragged import Ragged
@@ -73,9 +74,10 @@ def mine_sequences(
             memory_limit=memory_limit and int(memory_limit),
         )
     patterns = SequentialPatterns(Ragged(*elements), offsets, counts, origin)
-    return (
-        patterns.filter(excluding=list(query.excluding)) if excluded and query.kind == "maximal" else patterns
-    )
+    if excluded and query.kind == "maximal":
+        # Unlike filter(), this leaves no note of a selection, which the caller did not make.
+        return patterns._take(np.flatnonzero(patterns._matching(None, list(query.excluding))))
+    return patterns
 
 
 def _without(context: core.Context, baskets: core.Baskets, excluded: list[int], n_items: int) -> core.Baskets:
@@ -85,8 +87,6 @@ def _without(context: core.Context, baskets: core.Baskets, excluded: list[int], 
 
 
 def _with_advice(error: ResultTooLarge, query: SequenceQuery) -> ResultTooLarge:
-    from basketry.job import with_advice
-
     changes = ["raise min_support or min_count", "lower max_size" if query.max_size else "set max_size"]
     if query.algorithm != "auto":
         changes.append("use algorithm='auto'")

@@ -3,15 +3,12 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
-from basketry.arguments import WrongType, check_choice, check_labels, check_optional_integer, near_match
+from basketry.arguments import check_choice, check_labels, check_optional_integer
 from basketry.query import check_threshold
-from basketry.sequences.data import Sequences, read_sequences
+from basketry.sequences.data import check_layout
 
 KINDS = ("frequent", "maximal")
 ALGORITHMS = ("auto", "aprioriall")
-
-_READERS: tuple[Any, ...] = (Sequences.__init__, read_sequences)
-_LAYOUT_OPTIONS = [name for reader in _READERS for name in reader.__kwdefaults__]
 
 
 class SequenceQuery(NamedTuple):
@@ -32,10 +29,7 @@ def sequence_query(
     algorithm: Any,
     layout: Mapping[str, Any],
 ) -> SequenceQuery:
-    for name in layout:
-        if name not in _LAYOUT_OPTIONS:
-            hint = near_match(name, [*SequenceQuery._fields, *_LAYOUT_OPTIONS])
-            raise WrongType(f"mine_sequences() has no argument {name!r}.{hint}")
+    check_layout("mine_sequences", layout, SequenceQuery._fields)
     return SequenceQuery(
         *check_threshold(min_support, min_count),
         check_choice("kind", kind, KINDS),

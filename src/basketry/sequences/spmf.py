@@ -10,7 +10,7 @@ from basketry.errors import InputError
 from basketry.input.files import File
 from basketry.input.rows import Rows, code_integers
 
-BASKET_END, SEQUENCE_END = -1, -2
+SEQUENCE_END = -2
 
 # Comments and metadata, and the time stamps of SPMF's timed variant, whose baskets are in order anyway.
 _IGNORED = re.compile(r"^[ \t]*[#%@].*|<\d+>", re.MULTILINE)

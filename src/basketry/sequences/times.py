@@ -1,10 +1,11 @@
 """Puts the rows of a table in time order. Times are compared as numbers or dates, never as text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NoReturn
 
@@ -21,13 +22,17 @@ _NO_TIME = NO_NUMBER | {"nat", ""}
 _NANOSECONDS = re.compile(r"[.,]\d{7}")
 _INTEGER = re.compile(r"[-+]?\d{1,30}")
 
-# Dates that look like numbers but do not sort as numbers do.
+# Dates that look like numbers but need not sort as numbers do.
+_DAY, _MONTH, _YEAR = r"(?P<day>0?[1-9]|[12]\d|3[01])", r"(?P<month>0?[1-9]|1[0-2])", r"(?P<year>(19|20)\d\d)"
 _DISGUISED_DATES = {
-    "%d%m%Y": re.compile(r"(0?[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])(19|20)\d\d"),
-    "%m%d%Y": re.compile(r"(0?[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(19|20)\d\d"),
-    "%m.%Y": re.compile(r"(0?[1-9]|1[0-2])\.(19|20)\d\d"),
+    "%d%m%Y": re.compile(rf"{_DAY}(?=\d{{6}}$){_MONTH}{_YEAR}"),
+    "%m%d%Y": re.compile(rf"{_MONTH}(?=\d{{6}}$){_DAY}{_YEAR}"),
+    "%d%m%y": re.compile(rf"(?=\d{{6}}$){_DAY}{_MONTH}(?P<year>\d\d)"),
+    "%m%d%y": re.compile(rf"(?=\d{{6}}$){_MONTH}{_DAY}(?P<year>\d\d)"),
+    "%m.%Y": re.compile(rf"{_MONTH}\.{_YEAR}"),
+    "%Y.%m": re.compile(rf"{_YEAR}\.(?P<month>[1-9]|1[0-2])"),
 }
-_YEAR_FIRST = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
+_YEAR_FIRST = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
 
 
 def time_ranks(table: Table, names: Any, time_format: str | None) -> tuple[Codes, int]:
@@ -100,10 +105,10 @@ class TimeColumn:
                     return moments
         return self._dates(texts)
 
-    def _refuse_disguised_dates(self, texts: Callable[[], Any]) -> None:
+    def _refuse_disguised_dates(self, texts: Callable[[], Iterator[str]]) -> None:
         if self.time_format == "number" or all(map(_YEAR_FIRST.fullmatch, texts())):
             return
-        fitting = [form for form, pattern in _DISGUISED_DATES.items() if all(map(pattern.fullmatch, texts()))]
+        fitting = [form for form, pattern in _DISGUISED_DATES.items() if _sorts_otherwise(pattern, texts())]
         if fitting:
             raise InputError(
                 f"The times in {self.title}, such as {self._cell(0)}, may be numbers or dates. Pass ",
@@ -130,7 +135,7 @@ class TimeColumn:
 
     def _dates(self, texts: list[str | None]) -> list[Any]:
         """Reads the whole column in the one order of day, month and year that fits all of it."""
-        reader = DateReader()
+        reader = DateReader(self.time_format == "year-first")
         moments = [None if text is None else reader.read(text) for text in texts]
         misfits: dict[str, int] = {}
         first: tuple[int, Moment] | None = None
@@ -186,6 +191,17 @@ class TimeColumn:
                     ".",
                 )
         return orders[0]
+
+
+def _sorts_otherwise(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    """Whether all fit the pattern of a date, and their order as dates is not their order as numbers."""
+    pairs = set()
+    for text in texts:
+        if not (parts := pattern.fullmatch(text)):
+            return False
+        day = int(parts["year"]), int(parts["month"]), int(parts.groupdict().get("day", 1))
+        pairs.add((day, float(text)))
+    return any(earlier >= later for (_, earlier), (_, later) in pairwise(sorted(pairs)))
 
 
 def _comparable(value: Any) -> Any:
