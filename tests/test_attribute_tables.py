@@ -137,3 +137,11 @@ def test_selecting_from_a_file_bins_numbers_and_skips_rows_without_a_target(tmp_
         bk.select_features(tmp_path / "jobs.csv", "waer")
     with pytest.raises(bk.InputError, match='layout="table"'):
         bk.select_features(bk.Transactions([["a"]]), "a")
+
+
+def test_selecting_takes_the_options_of_reading():
+    table = {"b": list("xxyy"), "a": list("xxyy"), "c": list("xXyY"), "y": list("ppqq")}
+    assert bk.select_features(bk.Transactions(table, layout="table"), "y") == ["b"]
+    assert bk.select_features(table, "y", columns=["a", "y"]) == ["a"]
+    assert bk.select_features(table, "y", columns=["c", "y"], threshold=0.9) == []
+    assert bk.select_features(table, "y", columns=["c", "y"], threshold=0.9, fold_case=True) == ["c"]

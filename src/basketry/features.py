@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from basketry.arguments import check_choice, check_number
 from basketry.errors import InputError
 from basketry.input.names import match_name, several, suggest
-from basketry.input.sources import read_table
 from basketry.transactions import Transactions, as_transactions
 
 _Codes = NDArray[np.int32]
@@ -26,16 +25,17 @@ def select_features(
     threshold: float = 0.01,
     tree: str = "maximum",
     bins: Any = None,
-    **file_options: Any,
+    **options: Any,
 ) -> list[Any]:
     """The columns that tell most about `target` and least about each other, in the table's order.
 
     `table` is a frame, a file or the `Transactions` of a table, and numbers are binned as for mining.
+    `options` are those of `read`.
     A column is kept only if its symmetric uncertainty with `target` is above `threshold`.
     """
     threshold = check_number("threshold", threshold, 0, 1)
     sign = 1 if check_choice("tree", tree, ("maximum", "minimum")) == "maximum" else -1
-    data, names = _binned(table, several(exclude), bins, file_options)
+    data, names = _binned(table, several(exclude), bins, options)
     found = _find(target, names)
     codes = _codes_by_column(data, names)
     classes = codes[names.index(found)]
@@ -62,17 +62,15 @@ def _find(name: Any, names: list[Any]) -> Any:
 
 
 def _binned(
-    table: Any, exclude: list[Any], bins: Any, file_options: dict[str, Any]
+    table: Any, exclude: list[Any], bins: Any, options: dict[str, Any]
 ) -> tuple[Transactions, list[Any]]:
     """The table as items, and the names of the columns to consider."""
     if not isinstance(table, Transactions):
-        columns = read_table(table, **file_options)
-        data = Transactions(columns, layout="table", exclude=exclude, bins=bins)
-        return data, [name for name in columns.names if name in data.catalogue.column_codes]
-    data = as_transactions(table, **file_options, **({} if bins is None else {"bins": bins}))
+        options, exclude = {"layout": "table", "exclude": exclude or None} | options, []
+    data = as_transactions(table, **options, **({} if bins is None else {"bins": bins}))
     if data.catalogue.columns is None:
         raise InputError("These baskets have no columns to select. Read them with ", {"layout": "table"}, ".")
-    names = sorted(data.catalogue.column_codes, key=str)
+    names = list(data.catalogue.column_codes)
     excluded = [_find(name, names) for name in exclude]
     return data, [name for name in names if name not in excluded]
 
