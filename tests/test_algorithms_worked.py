@@ -1,23 +1,16 @@
 """The examples of papers and textbooks, read from the traces of the real code."""
 
-import json
 import math
 import re
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
+from worked import example
 
 import basketry as bk
 from basketry import algorithms
 
-
-def worked(name):
-    example = json.loads((Path(__file__).parent / "fixtures" / "worked" / f"{name}.json").read_text())
-    return example["data"], example["expected"]
-
-
-CASES = worked("cases20")[0]["transactions"]
+CASES = example("cases20")[0]["transactions"]
 
 
 def key(items):
@@ -45,7 +38,7 @@ def expected_rule_rows(rules):
 
 @pytest.mark.parametrize("name", algorithms.NAMES)
 def test_twenty_cases(name):
-    expected = worked("cases20")[1]
+    expected = example("cases20")[1]
     options = {"min_support": 0.1, "algorithm": name}
     itemsets = bk.mine_itemsets(CASES, **options)
     assert counts(itemsets) == expected["frequent"]
@@ -59,7 +52,7 @@ def test_twenty_cases(name):
 
 
 def test_compressed_trees():
-    expected = worked("ctpro")[1]
+    expected = example("ctpro")[1]
     stats = bk.mine_itemsets(CASES, min_count=2, algorithm=algorithms.CTPRO(trace=True)).stats
     tables, trees = defaultdict(dict), defaultdict(dict)
     for row in stats["trace"]["item_tables"]:
@@ -78,7 +71,7 @@ def test_compressed_trees():
 def test_fp_tree_has_a_node_for_each_distinct_prefix():
     stats = bk.mine_itemsets(CASES, min_count=2, algorithm=algorithms.FPGrowth(trace=True)).stats
     nodes = {node["path"]: node["counts"] for node in stats["trace"]["nodes"] if node["tree"] is None}
-    assert stats["tree_nodes"] == len(nodes) == worked("ctpro")[1]["fp_tree_nodes_without_root"]
+    assert stats["tree_nodes"] == len(nodes) == example("ctpro")[1]["fp_tree_nodes_without_root"]
     assert nodes == {path: [sum(tuple(case[: len(path)]) == path for case in CASES)] for path in nodes}
 
 
@@ -87,7 +80,7 @@ def test_rehashing():
     trace = stats["trace"]
     assert stats["table_sizes"] == [[19], [19, 39, 79], [79]]
     assert stats["collisions"] == [[0], [5, 2, 0], [0]]
-    for level in worked("rehash")[1]["levels"]:
+    for level in example("rehash")[1]["levels"]:
         for tried in level["tried"]:
             collisions = {
                 str(row["address"]): sorted(map(list, row["itemsets"]))
@@ -115,11 +108,11 @@ def test_rehashing_ends_where_decimal_keys_would_be_equal():
 def test_rehashing_chains_at_its_cap():
     result = bk.mine_itemsets(CASES, min_count=2, algorithm=algorithms.Rehash(max_table_size=40))
     assert (result.stats["table_sizes"][1], result.stats["collisions"][1]) == ([19, 39], [5, 2])
-    assert counts(result) == worked("cases20")[1]["frequent"]
+    assert counts(result) == example("cases20")[1]["frequent"]
 
 
 def test_dhp():
-    data, expected = worked("dhp")
+    data, expected = example("dhp")
     result = bk.mine_itemsets(data["transactions"], min_count=2, algorithm=algorithms.DHP(7, trace=True))
     trace = result.stats["trace"]
     assert counts(result) == expected["frequent"]
@@ -133,7 +126,7 @@ def test_dhp():
 
 @pytest.mark.parametrize("method", [algorithms.PCY, algorithms.Multistage, algorithms.Multihash])
 def test_pair_hashing(method):
-    data, expected = worked("pcy")
+    data, expected = example("pcy")
     result = bk.mine_itemsets(data["transactions"], min_count=2, algorithm=method(buckets=7, trace=True))
     trace, prefix = result.stats["trace"], "" if method is algorithms.PCY else f"{method.name}_"
     tables = [expected["buckets"], expected[f"{prefix}buckets"]][: 2 if prefix else 1]
@@ -158,7 +151,7 @@ def test_trimming_merges_and_drops_transactions():
 
 @pytest.mark.parametrize("partitions", [1, 2, 3])
 def test_gcd(partitions):
-    data, expected = worked("gcd")
+    data, expected = example("gcd")
     method = algorithms.GCD(partitions, trace=True)
     options = {"kind": "closed", "algorithm": method, "threads": 2}
     result = bk.mine_itemsets(data["transactions"], min_count=2, **options)
@@ -180,7 +173,7 @@ def test_gcd(partitions):
 
 @pytest.mark.parametrize("name", ["apriori", "apriori-trim", "apriori-regression", "rehash", "pcy", "dhp"])
 def test_values_of_one_column_are_never_joined(name, tmp_path):
-    data, expected = worked("cutting")
+    data, expected = example("cutting")
     rows = [
         [material, tool, "low" if speed < 140 else "high", rough]
         for material, tool, speed, rough in data["rows"]

@@ -4,11 +4,13 @@ import random
 
 import pytest
 from click.testing import CliRunner
-from test_algorithms_worked import CASES
+from worked import example
 
 import basketry as bk
 from basketry import algorithms, comparison
 from basketry.cli import main
+
+CASES = example("cases20")[0]["transactions"]
 
 
 @pytest.fixture
@@ -46,6 +48,11 @@ def test_every_combination_is_run():
     for run in table:
         assert run.rules == len(bk.mine_rules(CASES, **{name: getattr(run, name) for name in options}))
     assert table.to_arrow().to_pylist() == [run._asdict() for run in table]
+
+
+def test_the_options_of_reading_are_taken():
+    lines = {"order": [1, 1, 2], "product": ["tea", "jam", "tea"]}
+    assert bk.compare(lines, "auto", basket="order", item="product", min_count=1)[0].itemsets == 3
 
 
 def test_the_regression_is_scored():
@@ -86,6 +93,7 @@ def test_command_prints_csv(cases_file):
     rows = list(csv.DictReader(io.StringIO(result.stdout)))
     assert [(row["min_count"], row["itemsets"]) for row in rows] == [("4", "11")] * 3 + [("2", "23")] * 3
     assert rows[-1]["rules"] == "18"
+    assert (rows[0]["candidates"], rows[1]["candidates"].isdigit()) == ("", True)
     assert "approximate" in result.stderr
 
 
@@ -94,16 +102,7 @@ def test_command_prints_csv(cases_file):
     [("t.csv", b"algorithm,kind"), ("t.html", b'"name":"ctpro"'), ("t.png", b"PNG"), ("t.SVG", b"<svg")],
 )
 def test_command_writes_tables_and_plots(cases_file, tmp_path, name, mark):
-    arguments = [
-        "compare",
-        cases_file,
-        "--algorithms",
-        "ctpro",
-        "--min-count",
-        "2,4",
-        "-o",
-        str(tmp_path / name),
-    ]
+    arguments = ["compare", cases_file, "--algorithms=ctpro", "--min-count=2,4", f"-o{tmp_path / name}"]
     assert CliRunner().invoke(main, arguments).exit_code == 0
     assert mark in (tmp_path / name).read_bytes()
 

@@ -119,6 +119,11 @@ def test_csv_cells_are_never_formulas(tmp_path):
     assert [row[3] for row in rows] == ["'=name", "'=1+1", "'@x", "", "a,b"]
 
 
+def test_text_beyond_ascii_in_any_row_of_an_added_column_is_marked_for_excel(tmp_path):
+    tables.itemsets(memory_limit=1000).with_columns(note=["a"] * 14 + ["é"]).write(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfitems,")
+
+
 def test_a_workbook_holds_text_as_text(tmp_path):
     texts, day = ["=1+1", "{=A1}", "<r>&</r>", "https://example.org"], np.datetime64("2024-03-01", "ns")
     table = tables.sequences(AWKWARD).with_columns(note=texts, odds=[np.inf, np.nan, 1, 2], day=[day] * 4)

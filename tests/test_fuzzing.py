@@ -16,25 +16,7 @@ import basketry as bk
 from basketry.results.storage import HEADER_KEY
 
 N_CASES = int(os.environ.get("BASKETRY_DAMAGED_FILES", 100))
-PIECES = [
-    "",
-    " ",
-    "\t",
-    "\n",
-    "\r\n",
-    "-",
-    "-1",
-    " -2",
-    "0",
-    "7",
-    "9" * 18,
-    "9" * 19,
-    "#",
-    "<1>",
-    "x",
-    "\0",
-    "é",
-]
+PIECES = ["", *" \t\n-07#x\0é", "\r\n", "-1", " -2", "9" * 18, "9" * 19, "<1>"]
 ODD_VALUES = [None, True, -1, 0, 1, 2**31, 2**70, 0.5, float("nan"), "", "x", [], [0], [[]], {}, {"x": 1}]
 BASKETS = [["tea", "jam"], ["tea", "jam", "milk"], ["tea"], ["milk", "jam"]]
 

@@ -1,4 +1,6 @@
+import codecs
 import csv
+import datetime
 import pickle
 
 import pandas as pd
@@ -72,11 +74,8 @@ def test_exports_start_with_the_group(rules, tmp_path):
 
 def test_a_group_column_named_like_a_measure_is_kept_apart():
     frame = pd.DataFrame(LINES).rename(columns={"store": "count"})
-    assert bk.mine_rules(frame, by="count", **LONG).to_arrow().column_names[::3] == [
-        "by_count",
-        "count",
-        "lift",
-    ]
+    names = bk.mine_rules(frame, by="count", **LONG).to_arrow().column_names
+    assert names[::3] == ["by_count", "count", "lift"]
 
 
 def test_map_and_pickle(rules):
@@ -108,3 +107,34 @@ def test_groups_need_their_columns():
         bk.mine_rules(pd.DataFrame(LINES), by="shop", **LONG)
     with pytest.raises(bk.InputError, match="frame or file"):
         bk.mine_rules(bk.Transactions([[1, 2]]), by="store")
+
+
+def keyed(*keys):
+    lines = {"store": [key for key in keys for _ in "ab"], "product": list("ab") * len(keys)}
+    return bk.mine_rules(lines | {"order": [1] * 2 * len(keys)}, by="store", max_size=2, min_count=1, **LONG)
+
+
+LOCAL_MIDNIGHT = datetime.datetime(2024, 1, 1, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))
+
+
+@pytest.mark.parametrize("key", [2**60 + 1, 1.5, LOCAL_MIDNIGHT, "Zürich"], ids=str)
+def test_keys_are_exported_as_they_are_beside_a_missing_one(key, tmp_path):
+    groups = keyed(key, None)
+    groups.write(path := tmp_path / "rules.csv")
+    with open(path, encoding="utf-8-sig") as file:
+        assert [row["store"] for row in csv.DictReader(file)] == [str(key)] * 2 + [""] * 2
+    assert path.read_bytes().startswith(codecs.BOM_UTF8) == (key == "Zürich")
+    assert groups.to_pandas()["store"].tolist()[:2] == [key] * 2
+
+
+def test_keys_that_arrow_cannot_hold_become_text():
+    assert keyed(1, "a\udc80").to_arrow()["store"].to_pylist() == ["1", "1", "a\\udc80", "a\\udc80"]
+
+
+def test_an_empty_group_does_not_decide_the_type_of_a_column(rules, tmp_path):
+    named = rules.map(lambda found: found.with_columns(name=[rule.consequent[0] for rule in found]))
+    named.write(tmp_path / "rules.parquet")
+    assert bk.load(tmp_path / "rules.parquet").map(list) == named.map(list)
+    assert rules.map(lambda found: found.with_columns(n=[1] * len(found))).to_pandas()["n"].dtype == int
+    with pytest.raises(bk.InputError, match="same columns"):
+        bk.Groups("store", {"north": named["north"], "south": rules["south"]}).to_arrow()

@@ -83,7 +83,6 @@ def test_an_item_comes_once_and_unknown_items_are_ignored():
     rules = bk.mine_rules(parse_baskets("ac*2 bc*2"), min_support=0.5, min_confidence=0.8)
     found = rules.recommend([["a", "b", "new", None], ["new"], [], ["a", "c"]])
     assert [[(item, score) for item, score, _ in basket] for basket in found] == [[("c", 1.0)], [], [], []]
-    assert "nothing" not in repr(found)
     assert "No rule offers anything new for 3 baskets" in found.to_text()
 
 
@@ -116,6 +115,15 @@ def test_as_a_table(tmp_path):
     assert [row["basket"] for row in rows] == ["x", "x", "z"]
     assert not rows[2]["item"].startswith("=")
     assert rules.recommend([]).to_pandas().shape == (0, 10)
+
+
+@pytest.mark.parametrize("keys", [[2**60 + 1, None], [1, "x"], [("ann", 1), ("bob", 2)]], ids=str)
+def test_any_keys_can_be_written(keys, tmp_path):
+    found = bk.mine_rules(parse_baskets("ab"), min_count=1).recommend([["a"], ["b"]]).with_keys(keys)
+    assert found["basket"].tolist() == keys
+    found.write(tmp_path / "found.csv")
+    with open(tmp_path / "found.csv") as file:
+        assert [row["basket"] for row in csv.DictReader(file)] == [str(key or "") for key in keys]
 
 
 def test_mistakes():

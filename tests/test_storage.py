@@ -50,6 +50,16 @@ def test_a_result_comes_back_whole(make, labels, n_rows, path):
     assert loaded.origin.item_counts.tolist() == [6, 4, 4, 4]
 
 
+def test_integers_with_gaps_are_not_rounded(path):
+    tables.sequences().with_columns(account=[2**60 + 1, None, 2, 3]).write(path)
+    assert bk.load(path)["account"].tolist() == [2**60 + 1, None, 2, 3]
+
+
+def test_a_bad_memory_limit_is_not_blamed_on_the_file():
+    with pytest.raises(bk.InputError, match=r"^memory_limit"):
+        bk.load(VERSION_1, memory_limit="1GB")
+
+
 def test_many_rows_come_back(path):
     table = tables.sequences()[np.arange(150_000) % 4]
     table.write(path)

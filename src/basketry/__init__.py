@@ -40,9 +40,9 @@ if TYPE_CHECKING:
     from basketry.comparison import compare
     from basketry.embedding import get_include
     from basketry.features import select_features
-    from basketry.groups import Groups
     from basketry.mining import count_itemsets, iter_itemsets, mine_itemsets, mine_rules
     from basketry.results import Itemsets, Rules, SequentialPatterns, load
+    from basketry.results.groups import Groups
     from basketry.sequences import Sequences, mine_sequences, read_sequences
     from basketry.transactions import Transactions, read
 else:
@@ -51,7 +51,7 @@ else:
         "compare": "comparison",
         "get_include": "embedding",
         "select_features": "features",
-        "Groups": "groups",
+        "Groups": "results.groups",
         **dict.fromkeys(("count_itemsets", "iter_itemsets", "mine_itemsets", "mine_rules"), "mining"),
         **dict.fromkeys(("Itemsets", "Rules", "SequentialPatterns", "load"), "results"),
         **dict.fromkeys(("Sequences", "mine_sequences", "read_sequences"), "sequences"),

@@ -153,11 +153,13 @@ def compare(
     threads: int | None = None,
     memory_limit: int | None = None,
     progress: Progress = None,
+    **layout: Any,
 ) -> Comparison:
     """Run each algorithm (by default all, and "auto") at every threshold and kind, and tabulate the cost.
 
     Itemsets and rules are timed apart, as the least of `repeats` runs; `min_confidence=None` skips the rules.
     A run that passes `time_limit` seconds or the memory limit is marked in `status`, and the rest go on.
+    `layout` holds the options of `read`.
     """
     chosen = _listed("algorithms", ("auto", *NAMES) if algorithms is None else algorithms)
     methods: list[Method | str] = [
@@ -182,7 +184,7 @@ def compare(
 
     runs: list[Run] = []
     with make_context(threads, memory_limit, progress) as context:
-        data = as_transactions(data)
+        data = as_transactions(data, **layout)
         resources = {"threads": threads, "memory_limit": memory_limit}
         trials = _Trials(data, seconds, repeats, context.reporter, resources)
         # Imports on first use must not be charged to whichever method comes first.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import html
+import math
 import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from basketry.atomic import atomic_write
 from basketry.errors import InputError
 from basketry.extras import require
-from basketry.results import display, export
+from basketry.report import timings
+from basketry.results import export
+from basketry.results.describe import counted
+from basketry.results.views import ArrowStream, Displayed, Page
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -75,7 +78,7 @@ def format_of(path: str | os.PathLike[str]) -> str:
     return export.format_of(path)
 
 
-class Comparison:
+class Comparison(Displayed, ArrowStream):
     """Iterating gives a `Run` per algorithm, kind, threshold and confidence; `comparison[name]` a column."""
 
     columns = Run._fields
@@ -116,9 +119,6 @@ class Comparison:
         schema = pa.schema([(name, types.get(name, "double")) for name in self.columns])
         return pa.Table.from_pylist([run._asdict() for run in self], schema)
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.to_arrow().__arrow_c_stream__(requested_schema)
-
     def to_pandas(self) -> Any:
         return self.to_arrow().to_pandas()
 
@@ -137,46 +137,11 @@ class Comparison:
             if format == "html":
                 file.write(self.plot().to_html(include_plotlyjs=True).encode())
             else:
-                self._image().savefig(file, format=format)
-
-    def _curves(self) -> dict[str, tuple[list[float], list[float]]]:
-        """Per algorithm and kind, supports in percent and the seconds to find the itemsets."""
-        several_kinds = len({run.kind for run in self}) > 1
-        points: dict[str, dict[float, float]] = {}
-        for run in self:
-            remarks = [run.kind] * several_kinds + ["approximate"] * (not run.exact)
-            name = f"{run.algorithm} ({', '.join(remarks)})" if remarks else run.algorithm
-            if run.itemset_seconds is not None:
-                points.setdefault(name, {})[100 * run.min_support] = run.itemset_seconds
-        return {name: (sorted(at), [at[x] for x in sorted(at)]) for name, at in points.items()}
+                timings.image(self._runs).savefig(file, format=format)
 
     def plot(self) -> Any:
         """A Plotly figure of the time to find the itemsets against the minimum support."""
-        graphs = require("plotly.graph_objects", "plot")
-        figure = graphs.Figure(
-            [
-                graphs.Scatter(
-                    x=x, y=y, name=html.escape(name, quote=False), mode="lines+markers", marker_symbol=n
-                )
-                for n, (name, (x, y)) in enumerate(self._curves().items())
-            ]
-        )
-        figure.update_xaxes(title="Minimum support (%)", autorange="reversed")
-        figure.update_yaxes(title="Seconds to find the itemsets", type="log")
-        return figure.update_layout(template="plotly_white", showlegend=True)
-
-    def _image(self) -> Any:
-        """Plotly needs a browser to draw an image, and Matplotlib does not."""
-        figure = require("matplotlib.figure", "plot").Figure(figsize=(9, 5), dpi=150, layout="constrained")
-        axes = figure.subplots()
-        curves = self._curves()
-        for number, (name, (x, y)) in enumerate(curves.items()):
-            axes.plot(x, y, marker="osD^v<>"[number % 7], label=name)
-        axes.set(xlabel="Minimum support (%)", ylabel="Seconds to find the itemsets", yscale="log")
-        axes.invert_xaxis()
-        if curves:
-            figure.legend(loc="outside right upper", frameon=False)
-        return figure
+        return timings.figure(self._runs)
 
     def notes(self) -> list[str]:
         """Sentences on agreement, and on each approximate method's pruning."""
@@ -189,14 +154,15 @@ class Comparison:
         for run in self:
             if not run.exact:
                 notes.append(f"{run.algorithm} is approximate: it may miss itemsets.")
-            if run.accuracy is not None and run.accuracy == run.accuracy:
+            if run.accuracy is not None and not math.isnan(run.accuracy):
                 scores = ", ".join(
                     f"{name.replace('auc', 'AUC')} {getattr(run, name):.3f}" for name in _SCORES
                 )
                 notes.append(f"Pruning by {run.algorithm} at {100 * run.min_support:.4g}%: {scores}.")
         return list(dict.fromkeys(notes))
 
-    def _page(self) -> tuple[list[str], dict[str, Any], list[str]]:
+    def _page(self, n: int) -> Page:
+        """Every run, whatever `n` is."""
         kinds = list(dict.fromkeys(run.kind for run in self))
         columns: dict[str, NDArray[Any]] = {"algorithm": self["algorithm"]}
         if len(kinds) > 1:
@@ -209,12 +175,8 @@ class Comparison:
                 columns[heading.rjust(width)] = np.array([text.rjust(width) for text in texts], object)
         if any(run.status != "ok" for run in self):
             columns["status"] = self["status"]
-        return [f"Itemsets ({', '.join(kinds)}) of {self.n_transactions:,} baskets"], columns, self.notes()
+        title = f"Itemsets ({', '.join(kinds)}) of {counted(self.n_transactions, 'basket')}"
+        return Page([title], columns, (), self.notes())
 
     def __repr__(self) -> str:
-        above, columns, below = self._page()
-        return display.text_page(above, display.text_table(columns, ()), below, None)
-
-    def _repr_html_(self) -> str:
-        above, columns, below = self._page()
-        return display.html_page(above, display.html_table(columns, ()), below)
+        return self.to_text()  # Its figures are text already, and must not wrap.

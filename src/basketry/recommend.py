@@ -15,7 +15,7 @@ from basketry.evaluation import Scores, scores
 from basketry.input.names import match_name
 from basketry.progress import make_context
 from basketry.ragged import Ragged, offsets_of
-from basketry.recommendations import Recommendations
+from basketry.results.recommendations import Recommendations
 from basketry.results.selection import order_of
 from basketry.transactions import Transactions
 

@@ -39,7 +39,7 @@ def _column_numbers(catalogue: Catalogue) -> NDArray[np.uint32] | None:
     if catalogue.columns is None:
         return None
     numbers = np.full(len(catalogue), core.NO_ITEM, np.uint32)
-    filled = [codes for column, codes in catalogue.column_codes.items() if codes and column is not None]
+    filled = [codes for column, codes in catalogue.column_codes.items() if column is not None]
     for number, codes in enumerate(filled):
         numbers[codes] = number
     return numbers

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from basketry._native import classic, core
-from basketry.algorithms import figures
+from basketry.algorithms.stats import arranged, recorded_since
 from basketry.algorithms.tracing import Trace
 
 if TYPE_CHECKING:
@@ -88,9 +88,9 @@ class Search:
         job = self._job(context, baskets, query, trace)
         before = context.stats()
         answer = ask(job)
-        recorded = figures.recorded_since(before, context.stats())
+        recorded = recorded_since(before, context.stats())
         self._own_names |= recorded.keys()
-        self.latest = figures.arranged(recorded)
+        self.latest = arranged(recorded)
         if self.settings.get("audit"):
             min_count = classic.arguments_of(query)["min_count"]
             self.latest["pruning"] = trace.pruning_scores(min_count)

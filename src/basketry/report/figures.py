@@ -27,7 +27,7 @@ _AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "title": {"st
 _HOVER_ITEMS = 8
 
 
-def as_text(label: Any, longest: int = 80) -> str:
+def plot_text(label: Any, longest: int = 80) -> str:
     """Plotly reads tags and entities in any text, and a notebook reads mathematics between dollar signs."""
     text = printable(str(label)[: longest + 1])
     text = text if len(text) <= longest else text[: longest - 1] + "…"
@@ -39,7 +39,7 @@ def label_axis(labels: Sequence[Any], places: Sequence[float], **settings: Any) 
     ticks = {
         "tickmode": "array",
         "tickvals": list(places),
-        "ticktext": [as_text(label, 36) for label in labels],
+        "ticktext": [plot_text(label, 36) for label in labels],
     }
     return ticks | {"showgrid": False, "fixedrange": True, "ticklabelstandoff": 6, **settings}
 
@@ -60,7 +60,7 @@ def rule_markers(shown: Shown, **marker: Any) -> Spec:
 def _descriptions(shown: Shown) -> list[str]:
     def spell(items: tuple[Any, ...]) -> str:
         more = [f"{len(items) - _HOVER_ITEMS:,} more"] if len(items) > _HOVER_ITEMS else []
-        return "<br>+ ".join([*map(as_text, items[:_HOVER_ITEMS]), *more])
+        return "<br>+ ".join([*map(plot_text, items[:_HOVER_ITEMS]), *more])
 
     sides = [map(spell, side.tuples(shown.labels)) for side in (shown.antecedent, shown.consequent)]
     measures = [shown.columns[name].tolist() for name in ("count", "confidence", "lift")]
@@ -115,7 +115,7 @@ def items_figure(origin: Origin, max_items: int) -> Any:
         "marker": {"color": ACCENT},
         "hoverinfo": "text",
         "hovertext": [
-            f"<b>{as_text(label)}</b><br>count {count:,} · support {share:.1%}"
+            f"<b>{plot_text(label)}</b><br>count {count:,} · support {share:.1%}"
             for label, count, share in zip(labels, counts[codes].tolist(), shares, strict=True)
         ],
     }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.ragged import Ragged
-from basketry.report.figures import ACCENT, ROW_HEIGHT, Spec, as_text, label_axis, make_figure, rule_markers
+from basketry.report.figures import ACCENT, ROW_HEIGHT, Spec, label_axis, make_figure, plot_text, rule_markers
 from basketry.report.view import RuleView, Shown
 
 _SWEEPS = 8
@@ -89,7 +89,7 @@ def _item_nodes(x: int, labels: list[Any], layer: _Layer, places: NDArray[np.flo
             "symbol": "square" if x < 0 else "triangle-right",
             "size": 7 if x < 0 else 11,
         },
-        "hovertext": list(map(as_text, labels)),
+        "hovertext": list(map(plot_text, labels)),
         "hoverinfo": "text",
     }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -62,19 +63,31 @@ def check_labels(labels: Sequence[Any]) -> None:
         from_labels(labels)
 
 
+def _is_ascii(labels: Sequence[Any], own: Mapping[str, NDArray[Any]]) -> bool:
+    cells = chain(labels, own, *(column for column in own.values() if column.dtype == object))
+    return all(map(str.isascii, map(str, cells)))
+
+
 def _write_text(
-    batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], target: Target, format: str
+    batches: Iterable[Mapping[str, Column]],
+    labels: Sequence[Any],
+    own: Mapping[str, NDArray[Any]],
+    target: Target,
+    format: str,
 ) -> None:
+    """`own` has the columns in which there may be users' text besides the labels."""
     with _opened(target) as file:
         if format == "xlsx":
             from basketry.results import sheets
 
             sheets.write(batches, labels, file)
-        else:
-            from basketry.results import lines
+            return
+        from basketry.results import lines
 
-            style = lines.JsonLines() if format == "jsonl" else lines.Csv("," if format == "csv" else "\t")
-            lines.write(batches, labels, file, style, mark_utf8=format != "jsonl" and file is not target)
+        if format != "jsonl" and file is not target and not _is_ascii(labels, own):
+            file.write(codecs.BOM_UTF8)  # Without it, Excel garbles the text.
+        style = lines.JsonLines() if format == "jsonl" else lines.Csv("," if format == "csv" else "\t")
+        lines.write(batches, labels, file, style)
 
 
 def write(
@@ -112,7 +125,7 @@ def write(
         with _opened(target) as file:
             storage.write(pieces(), header, origin, file)
     else:
-        _write_text(pieces(), origin.catalogue.labels, target, format)
+        _write_text(pieces(), origin.catalogue.labels, first._added, target, format)
     return n_rows
 
 
@@ -122,7 +135,8 @@ def write_table(table: pa.Table, target: Target, format: str | None = None, head
     import pyarrow.parquet as pq
 
     from basketry.results import storage
-    from basketry.results.arrow import column_of
+    from basketry.results.arrow import column_of, is_list
+    from basketry.results.cells import values_of
 
     format = format_of(target, format)
     if format == "parquet":
@@ -140,6 +154,8 @@ def write_table(table: pa.Table, target: Target, format: str | None = None, head
         labels.extend(coded.dictionary.to_pylist())
         return codes
 
-    columns = {name: column_of(table[name].combine_chunks(), encode) for name in table.column_names}
-    _write_text([columns], labels, target, format)
+    arrays = {name: table[name].combine_chunks() for name in table.column_names}
+    own = {name: values_of(array) for name, array in arrays.items() if not is_list(array.type)}
+    columns = {name: own[name] if name in own else column_of(arrays[name], encode) for name in arrays}
+    _write_text([columns], labels, own, target, format)
     return table.num_rows

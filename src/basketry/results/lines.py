@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -98,28 +97,17 @@ def _list_field(column: Ragged | Nested, before: str, after: str, style: Style, 
 
 
 def write(
-    batches: Iterable[Mapping[str, Column]],
-    labels: Sequence[Any],
-    file: BinaryIO,
-    style: Style,
-    mark_utf8: bool,
+    batches: Iterable[Mapping[str, Column]], labels: Sequence[Any], file: BinaryIO, style: Style
 ) -> None:
-    """With `mark_utf8`, labels beyond ASCII bring a byte order mark, without which Excel garbles them."""
-    texts = [style.label(label) + style.comma for label in labels]
-    words = Words(_encode(texts))
+    words = Words(_encode(style.label(label) + style.comma for label in labels))
     writer = LineWriter(file.write, isinstance(style, JsonLines))
     for number, columns in enumerate(batches):
         if number == 0:
-            header = style.header(columns)
-            if mark_utf8 and not all(map(str.isascii, [header, *texts])):
-                file.write(codecs.BOM_UTF8)
-            file.write(_encode([header])[0])
+            file.write(*_encode([style.header(columns)]))
         fields = []
         for position, (name, column) in enumerate(columns.items()):
-            before, after = (
-                style.before(position, name),
-                style.line_end if position + 1 == len(columns) else "",
-            )
+            before = style.before(position, name)
+            after = style.line_end if position + 1 == len(columns) else ""
             if isinstance(column, np.ndarray):
                 fields.append(_plain_field(column, before, after, style))
             else:

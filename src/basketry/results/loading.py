@@ -19,8 +19,11 @@ from basketry._native import core
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError, ResultTooLarge
 from basketry.input.label_state import from_json
+from basketry.progress import check_resources
 from basketry.ragged import Column, Nested, Ragged, code_type, frozen, offsets_of
 from basketry.results import arrow
+from basketry.results.cells import values_of
+from basketry.results.groups import Groups
 from basketry.results.itemsets import Itemsets
 from basketry.results.origin import ITEM_PARAMETERS, Origin, require_memory
 from basketry.results.rules import Rules
@@ -166,7 +169,7 @@ def _read_columns(file: pq.ParquetFile, table: str, added: list[str], origin: Or
         return codes.to_numpy().astype(kind)
 
     def convert(name: str, array: pa.Array) -> Column:
-        return array.to_numpy(zero_copy_only=False) if name in added else arrow.column_of(array, encode)
+        return values_of(array) if name in added else arrow.column_of(array, encode)
 
     groups = [file.metadata.row_group(index) for index in range(file.metadata.num_row_groups)]
     n_codes = sum(group.column(i).num_values for group in groups for i in range(2 if table == "Rules" else 1))
@@ -198,8 +201,6 @@ def _read(file: pq.ParquetFile, path: str, memory_limit: int | None) -> Any:
 def _read_groups(
     file: pq.ParquetFile, header: Mapping[str, Any], catalogue: Catalogue, memory_limit: int | None
 ) -> Any:
-    from basketry.groups import Groups
-
     table, added, groups = header["group_table"], list(header["added_columns"]), header["groups"]
     sizes = [group["n_rows"] for group in groups]
     _expect(sizes and all(_is_whole(size, 0) for size in sizes), "the size of a group is wrong")
@@ -238,6 +239,7 @@ def _result_of(
 
 
 def read_result(path: str, memory_limit: int | None) -> Any:
+    memory_limit = check_resources(None, memory_limit, None)[1]
     with open(path, "rb") as source:
         if source.read(4) != b"PAR1":
             raise InputError(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from basketry.input.names import suggest
 from basketry.ragged import Column
+from basketry.results.views import ArrowStream, Displayed, Page
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -32,7 +33,7 @@ class Recommendation(NamedTuple):
     rule: Any
 
 
-class Recommendations(Sequence[list[Recommendation]]):
+class Recommendations(Displayed, ArrowStream, Sequence[list[Recommendation]]):
     """For each basket a list of (item, score, rule), best first. As a table, a row for each."""
 
     def __init__(
@@ -56,6 +57,8 @@ class Recommendations(Sequence[list[Recommendation]]):
         """A basket's list by position, or a column of the table by name."""
         if isinstance(basket, str):
             return self._column(basket)
+        if isinstance(basket, int | np.integer) and not -len(self) <= basket < len(self):
+            raise IndexError(f"There is no basket {basket} among {len(self):,}.")
         chosen = range(len(self))[basket]
         if isinstance(chosen, range):
             return [self[each] for each in chosen]
@@ -72,13 +75,13 @@ class Recommendations(Sequence[list[Recommendation]]):
         return list(self) == list(other) if isinstance(other, list | Recommendations) else NotImplemented
 
     def _column(self, name: str) -> NDArray[Any]:
-        columns, labels = self._columns(), self._rules.origin.catalogue.labels
+        columns, labels = self._labelled_columns(), self._rules.origin.catalogue.labels
         if name not in columns:
             raise KeyError(f"There is no column {name!r}.{suggest(name, list(columns))}")
         column = columns[name]
         if not isinstance(column, np.ndarray):
             return np.fromiter(column.tuples(labels), object, len(column))
-        return np.fromiter(labels, object, len(labels))[column] if name == "item" else column
+        return column
 
     def _between(self, start: int, end: int) -> list[Recommendation]:
         labels, rows = self._rules.origin.catalogue.labels, self._rows[start:end]
@@ -103,13 +106,13 @@ class Recommendations(Sequence[list[Recommendation]]):
             self._offsets, self._items, self._rows, self._score_of_row, self._rules, self._kept_rules, named
         )
 
-    def _columns(self, n: int | None = None) -> dict[str, Column]:
-        """`item` holds codes."""
+    def _columns(self, n: int | None = None) -> dict[str, Any]:
+        """`basket` holds positions, and `item` codes."""
         rows = self._rows[:n]
         rules, places = self._rules[rows], np.arange(len(rows))
         baskets = self._offsets.searchsorted(places, "right") - 1
         return {
-            "basket": baskets if self._keys is None else self._keys[baskets],
+            "basket": baskets,
             "rank": places - self._offsets[baskets] + 1,
             "item": self._items[:n],
             "score": self._score_of_row[rows],
@@ -118,9 +121,16 @@ class Recommendations(Sequence[list[Recommendation]]):
             **{name: rules[name] for name in _MEASURES},
         }
 
+    def _labelled_columns(self, n: int | None = None) -> dict[str, Column]:
+        columns, labels = self._columns(n), self._rules.origin.catalogue.labels
+        columns["item"] = np.fromiter(labels, object, len(labels))[columns["item"]]
+        if self._keys is not None:
+            columns["basket"] = self._keys[columns["basket"]]
+        return columns
+
     def to_arrow(self, labels: str | None = None) -> pa.Table:
         """`basket`, `rank`, `item`, `score` and the rule's columns. `labels="str"` turns labels into text."""
-        from basketry.results import arrow
+        from basketry.results import arrow, cells
 
         dictionary = arrow.dictionary_of(self._rules.origin, labels)
         sides = [side.sizes()[self._rows].sum() for side in (self._rules.antecedent, self._rules.consequent)]
@@ -129,13 +139,12 @@ class Recommendations(Sequence[list[Recommendation]]):
         )
         self._rules.origin.require_memory(n_bytes, "The table of recommendations")
         table = arrow.table_of(self._columns(), dictionary, plain=True)
+        if self._keys is not None:
+            table = table.set_column(0, "basket", cells.key_array(self._keys.tolist()).take(table["basket"]))
         return table.set_column(2, "item", dictionary.take(table["item"]))
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.to_arrow().__arrow_c_stream__(requested_schema)
-
     def to_pandas(self, labels: str | None = None) -> Any:
-        frame = self.to_arrow(labels).to_pandas()
+        frame = self.to_arrow(labels).to_pandas(integer_object_nulls=True)
         return frame.assign(**{side: frame[side].map(lambda row: tuple(row.tolist())) for side in _SIDES})
 
     def to_polars(self, labels: str | None = None) -> Any:
@@ -149,35 +158,14 @@ class Recommendations(Sequence[list[Recommendation]]):
 
         return write_table(self.to_arrow(labels), path, format)
 
-    def _page(self, n: int) -> tuple[list[str], dict[str, Column], list[str]]:
+    def _page(self, n: int) -> Page:
         from basketry.results.describe import counted
 
         labels, total = self._rules.origin.catalogue.labels, len(self._rows)
-        columns = self._columns(n)
-        columns["item"] = np.fromiter(map(labels.__getitem__, self._items[:n].tolist()), object)
+        columns = self._labelled_columns(n)
         del columns["consequent"], columns["support"]
         below = [f"... and {total - n:,} more"] if total > n else []
         if unserved := int(np.count_nonzero(np.diff(self._offsets) == 0)):
             below.append(f"No rule offers anything new for {counted(unserved, 'basket')}.")
-        return [f"{counted(total, 'recommendation')} for {counted(len(self), 'basket')}"], columns, below
-
-    def to_text(self, n: int = 20, width: int | None = None) -> str:
-        """The first `n` rows of the table, for a terminal `width` cells wide."""
-        from basketry.results import display
-
-        above, columns, below = self._page(n)
-        table = display.text_table(columns, self._rules.origin.catalogue.labels, width)
-        return display.text_page(above, table, below, width)
-
-    def __repr__(self) -> str:
-        from shutil import get_terminal_size
-
-        return self.to_text(10, get_terminal_size((120, 0)).columns)
-
-    def _repr_html_(self) -> str:
-        from basketry.results import display
-
-        above, columns, below = self._page(20)
-        return display.html_page(
-            above, display.html_table(columns, self._rules.origin.catalogue.labels), below
-        )
+        title = f"{counted(total, 'recommendation')} for {counted(len(self), 'basket')}"
+        return Page([title], columns, labels, below)
