@@ -52,7 +52,7 @@ static bool may_reach_lift(rule_worker *worker, const uint32_t *items, uint32_t 
     const bk_rule_query *query = worker->judge->query;
     uint32_t n_baskets = worker->top->search->transactions->n_baskets, n_lacking_one = 0, least_share = UINT32_MAX;
     if (bk_lift(count, count, count, n_baskets) < query->min_lift) return false;
-    uint32_t positions[LIFT_BOUND_UP_TO], counts_without[LIFT_BOUND_UP_TO];
+    uint32_t positions[LIFT_BOUND_UP_TO] = {0}, counts_without[LIFT_BOUND_UP_TO];
     for (uint32_t i = 0; i < n_items; i++) positions[i] = i;
     bk_counter_count_without(worker->judge->counter, items, n_items, positions, n_items, UINT32_MAX, counts_without);
     for (uint32_t i = 0; i < n_items; i++) {
