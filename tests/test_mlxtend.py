@@ -151,6 +151,36 @@ def test_the_encoder_is_the_same(baskets):
     assert mine.inverse_transform(cells) == mine.inverse_transform(sparse) == other.inverse_transform(cells)
 
 
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_large_frames_go_there_and_back(order, monkeypatch):
+    monkeypatch.setattr("basketry.compat.mlxtend.encoder._CELLS_PER_TASK", 1000)
+    cells = np.asarray(np.random.default_rng(0).random((203, 131)) < 0.2, order=order)
+    frame = pd.DataFrame(cells, copy=False)
+    pd.testing.assert_frame_equal(ours.apriori(frame, 0.06), theirs.apriori(frame, 0.06))
+    baskets = [np.flatnonzero(row).tolist() for row in cells]
+    np.testing.assert_array_equal(ours.TransactionEncoder().fit_transform(baskets), cells, strict=True)
+
+
+@pytest.mark.parametrize("support_only", [False, True])
+def test_rules_of_long_itemsets_come_in_order(support_only):
+    miner = ours.fpmax if support_only else ours.apriori
+    itemsets = miner(onehot("abcdefghi", "abcdefghi", "abcdejk", "abcdejk", "a"), 0.4, use_colnames=True)
+    options = {"min_threshold": 0.1, "support_only": support_only}
+    found = ours.association_rules(pd.concat([itemsets, itemsets.tail(2)]), **options)
+    assert_same_rules(found, theirs.association_rules(itemsets, **options))
+    row_of = {items: row for row, items in enumerate(itemsets["itemsets"])}
+    keys = [(row_of[left | right], len(right), sorted(left)) for left, right in found.iloc[:, :2].to_numpy()]
+    assert keys == sorted(keys)
+
+
+def test_a_huge_itemset_is_refused():
+    itemsets = pd.DataFrame({"support": [0.9], "itemsets": [frozenset(range(200_000))]})
+    with pytest.raises(KeyError, match="lacks the support"):
+        ours.association_rules(itemsets)
+    with pytest.raises(MemoryError, match="min_threshold"):
+        ours.association_rules(itemsets, support_only=True)
+
+
 def test_the_encoder_works_with_scikit_learn():
     baskets = [["tea", "jam"], ["tea"]]
     mine, other = (

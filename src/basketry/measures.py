@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,17 +26,26 @@ _ROWS_PER_STEP = 1 << 15
 
 
 class Cells:
-    """The counts of some rules, as floats. `excess` is an - xy, taken in integers so that nothing cancels."""
+    """The counts of some rules as floats, each made when a measure first asks for it."""
 
     def __init__(
         self, context: core.Context, n: int, a: NDArray[Any], x: NDArray[Any], y: NDArray[Any]
     ) -> None:
         self.native = (context, n, a, x, y)
-        self.n, self.a, self.x, self.y = float(n), a.astype(float), x.astype(float), y.astype(float)
-        self.b, self.c = self.x - self.a, self.y - self.a
-        self.not_x, self.not_y = self.n - self.x, self.n - self.y
-        self.d = self.not_x - self.c
-        self.excess = (a * n - x.astype(np.int64) * y).astype(float)
+        self.n, self.a, self.x = float(n), a.astype(float), x.astype(float)
+
+    y = cached_property(lambda t: t.native[4].astype(float))
+    b = cached_property(lambda t: t.x - t.a)
+    c = cached_property(lambda t: t.y - t.a)
+    d = cached_property(lambda t: t.not_x - t.c)
+    not_x = cached_property(lambda t: t.n - t.x)
+    not_y = cached_property(lambda t: t.n - t.y)
+
+    @cached_property
+    def excess(self) -> Floats:
+        """an - xy, taken in integers so that nothing cancels."""
+        _, n, a, x, y = self.native
+        return (a * n - x.astype(np.int64) * y).astype(float)
 
 
 class Measure(NamedTuple):

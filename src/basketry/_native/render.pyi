@@ -4,9 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-def label_rows(
-    offsets: NDArray[np.int64], codes: NDArray[Any], labels: tuple[Any, ...], as_sets: bool = False
-) -> list[Any]: ...
+def label_rows(offsets: NDArray[np.int64], codes: NDArray[Any], labels: tuple[Any, ...]) -> list[Any]: ...
 
 class Words:
     def __init__(self, words: list[bytes]) -> None: ...

@@ -38,8 +38,8 @@ cdef inline uint32_t code_at(const bk_lists *lists, int64_t index) noexcept:
 
 
 @cython.boundscheck(True)
-def label_rows(offsets, codes, tuple labels not None, bint as_sets=False):
-    """A tuple or frozenset of labels for each row."""
+def label_rows(offsets, codes, tuple labels not None):
+    """A tuple of labels for each row."""
     cdef bk_lists lists = view_lists(offsets, codes)
     cdef list rows = []
     cdef int64_t start, index
@@ -54,8 +54,6 @@ def label_rows(offsets, codes, tuple labels not None, bint as_sets=False):
             acyclic &= not PyType_IS_GC(Py_TYPE(label))
             Py_INCREF(label)
             PyTuple_SET_ITEM(members, index - start, label)
-        if as_sets:
-            members = frozenset(members)
         # Rows of plain labels cannot be part of a cycle, and looking for cycles would take most of the time.
         if acyclic and lists.offsets[row + 1] > start:
             PyObject_GC_UnTrack(<void *>members)

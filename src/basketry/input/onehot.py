@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import arrays
+from basketry._native.onehot import true_cells
 from basketry.errors import InputError
 from basketry.input.column import Column, translate
 from basketry.input.names import fold
@@ -115,10 +116,4 @@ def onehot_rows(table: Table, chosen: Sequence[int], check_keys: bool) -> Rows:
 def _positive_cells(cells: Any) -> tuple[NDArray[np.int64], NDArray[Any]]:
     if not isinstance(cells, np.ndarray):
         return without_missing(cells.indptr.astype(np.int64), np.where(cells.data > 0, cells.indices, -1))
-    present = cells if cells.dtype == bool else cells > 0
-    n_rows, n_columns = present.shape
-    if not present.flags.f_contiguous:
-        found = np.flatnonzero(present)
-        return found.searchsorted(np.arange(n_rows + 1) * n_columns), found % n_columns
-    columns, rows = np.divmod(np.flatnonzero(present.T), max(n_rows, 1))
-    return arrays.group(rows.astype(np.int32), columns.astype(np.int32), n_rows)
+    return true_cells(cells if cells.dtype == bool else cells > 0)

@@ -1,14 +1,15 @@
 """Itemsets from a one-hot frame. All four names run the tuned engine, since they ask for the same answer."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from basketry._native.render import label_rows
+from basketry._native import frozensets
+from basketry._native.onehot import true_cells
 from basketry.errors import InputError
+from basketry.input.rows import Rows
 from basketry.mining import mine_itemsets
 from basketry.ragged import Ragged
 from basketry.results.origin import require_memory
@@ -18,16 +19,14 @@ from basketry.transactions import Transactions
 _BYTES_PER_SET, _BYTES_PER_MEMBER = 250, 70
 
 
-def rows_by_size(lists: Ragged) -> Iterator[tuple[NDArray[np.intp], NDArray[Any]]]:
-    """For each size from the smallest, the rows of that size and a matrix of their codes."""
-    sizes = lists.sizes()
-    for size in np.flatnonzero(np.bincount(sizes)):
+def _apriori_order(lists: Ragged) -> NDArray[np.intp]:
+    """By size and then by item."""
+    sizes, order = lists.sizes(), [np.empty(0, np.intp)]
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
         rows = np.flatnonzero(sizes == size)
-        yield rows, lists.codes[lists.offsets[rows, None] + np.arange(size)]
-
-
-def frozensets(lists: Ragged, labels: tuple[Any, ...]) -> NDArray[Any]:
-    return np.fromiter(label_rows(lists.offsets, lists.codes, labels, True), object, len(lists))
+        starts = lists.offsets[rows]
+        order.append(rows[np.lexsort([lists.codes[at:].take(starts) for at in reversed(range(size))])])
+    return np.concatenate(order)
 
 
 def refuse_missing(null_values: bool) -> InputError:
@@ -37,8 +36,8 @@ def refuse_missing(null_values: bool) -> InputError:
     )
 
 
-def _cells(df: Any, null_values: bool) -> Any:
-    """A dense or sparse matrix of the frame, checked to hold only 0 and 1."""
+def _baskets(df: Any, null_values: bool) -> Transactions:
+    """The items are column numbers. The frame must hold only 0 and 1."""
     types = set(df.dtypes)
     sparse = bool(types) and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in types)
     cells = df.sparse.to_coo() if sparse else df.to_numpy()
@@ -51,8 +50,10 @@ def _cells(df: Any, null_values: bool) -> Any:
             raise InputError(
                 f"A one-hot frame holds True, False, 0 and 1, but this one has {values[other][0]}."
             )
-        return cells if sparse else present
-    return cells
+        values = present
+    if sparse:
+        return Transactions(cells)
+    return Transactions.from_rows(Rows(*true_cells(values), np.arange(df.shape[1])))
 
 
 def _mine(
@@ -62,17 +63,16 @@ def _mine(
         raise ValueError(f"min_support must be a fraction in (0, 1], not {min_support}.")
     if not df.size:
         return pd.DataFrame({"support": np.empty(0), "itemsets": np.empty(0, object)})
-    baskets = Transactions(_cells(df, null_values), layout="onehot")
+    baskets = _baskets(df, null_values)
     found = mine_itemsets(
         baskets, min_support=min_support, kind=kind, max_size=max_len or None, progress=False
     )
     n_bytes = _BYTES_PER_SET * len(found) + _BYTES_PER_MEMBER * len(found.items.codes)
     require_memory(n_bytes, None, "A frozenset for every itemset", "Raise min_support or set max_len.")
-    by_size = [rows[np.lexsort(codes.T[::-1])] for rows, codes in rows_by_size(found.items)]
-    order = np.concatenate([np.empty(0, np.intp), *by_size])
+    order = _apriori_order(found.items)
     labels = tuple(map(df.columns.tolist().__getitem__, baskets.items)) if use_colnames else baskets.items
-    columns = {"support": found["support"][order], "itemsets": frozensets(found.items.take(order), labels)}
-    return pd.DataFrame(columns, copy=False)
+    sets = frozensets.from_codes(found.items.offsets, found.items.codes, labels, order)
+    return pd.DataFrame({"support": found["support"][order], "itemsets": sets}, copy=False)
 
 
 def apriori(

@@ -1,0 +1,9 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Lattice:
+    def __init__(
+        self, offsets: NDArray[np.int64], codes: NDArray[np.uint32], spare_rows: int = 0
+    ) -> None: ...
+    def added(self) -> tuple[NDArray[np.int64], NDArray[np.uint32]]: ...
+    def next_splits(self, most: int) -> NDArray[np.uint32] | None: ...
