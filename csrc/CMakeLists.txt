@@ -6,7 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-set(layers base kernels data results engine classic rules sequences)
+set(layers base kernels input data results engine classic rules sequences)
 list(TRANSFORM layers APPEND "/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${layers})
 

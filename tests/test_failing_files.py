@@ -7,6 +7,9 @@ import pytest
 from processes import run_python
 
 import basketry as bk
+from basketry.input.files import File
+from basketry.input.options import Layout
+from basketry.input.sources import rows_of
 
 EXTENSIONS = ["csv", "jsonl", "parquet", "xlsx", "html"]
 
@@ -40,15 +43,11 @@ def test_a_process_killed_while_writing_leaves_the_old_file(extension, tmp_path)
     assert path.read_text() == "old"
 
 
-def test_a_large_file_that_shrinks_while_it_is_read_is_an_error(tmp_path, monkeypatch):
-    (path := tmp_path / "baskets.dat").write_text("1 2 3\n" * 10**6)
-    real_fstat = os.fstat
-
-    def measure_then_shrink(descriptor):
-        status = real_fstat(descriptor)
-        os.truncate(path, 6000)
-        return status
-
-    monkeypatch.setattr(os, "fstat", measure_then_shrink)
+@pytest.mark.parametrize(("name", "line"), [("baskets.dat", "1 2 3\n"), ("baskets.csv", "a,b,c\n")])
+def test_a_large_file_that_shrinks_while_it_is_read_is_an_error(tmp_path, name, line):
+    (path := tmp_path / name).write_text(line * 10**6)
+    file = File(path)
+    assert file.start and file.end
+    os.truncate(path, 600_000)
     with pytest.raises(bk.InputError, match="shrank"):
-        bk.read(path)
+        rows_of(file, Layout())

@@ -20,7 +20,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.input import sources
+from basketry.input import csv_files
 
 pytestmark = pytest.mark.filterwarnings("error::basketry.InputWarning")
 
@@ -113,7 +113,7 @@ def read(tmp_path):
 def test_a_file_reads_alike_however_it_is_saved(read, monkeypatch, save):
     for rows, options, expected in SAMPLES.values():
         assert list(read(save(rows), **options)) == expected
-    monkeypatch.setattr(sources, "LARGE_CSV_BYTES", 0)
+    monkeypatch.setattr(csv_files, "LARGE_BYTES", 0)
     assert list(read(save(LINES), **LONG)) == SORTED
 
 
@@ -126,7 +126,7 @@ def test_a_file_reads_alike_however_it_is_saved(read, monkeypatch, save):
 def test_the_reader_for_large_files_agrees_with_the_general_one(rows):
     def attempt(large_from):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(sources, "LARGE_CSV_BYTES", large_from)
+            patch.setattr(csv_files, "LARGE_BYTES", large_from)
             try:
                 return sorted(bk.read(io.StringIO(as_csv([["k", "i", "z"], *rows])), basket="k", item="i"))
             except bk.InputError as error:

@@ -43,14 +43,6 @@ def retail_with_basketry(path: Path) -> Any:
     return mine_with_basketry(baskets, "frequent", RETAIL_COUNT, progress=False)
 
 
-def warm_up_basketry() -> None:
-    import pyarrow.compute  # noqa: F401
-
-    import basketry.input.large_csv  # noqa: F401
-
-    retail_with_basketry(tiny_csv())
-
-
 def retail_with_pandas(path: Path) -> Any:
     import pandas as pd
 
@@ -98,7 +90,13 @@ def cases() -> Iterator[Case]:
     yield Case(
         "order table",
         "Online Retail CSV",
-        Contender("basketry", retail_with_basketry, retail_csv, warm_up_basketry, lambda r: summary(r)[:2]),
+        Contender(
+            "basketry",
+            retail_with_basketry,
+            retail_csv,
+            lambda: retail_with_basketry(tiny_csv()),
+            lambda r: summary(r)[:2],
+        ),
         [
             Contender(
                 "pandas + PyFIM",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from basketry._native.core import Baskets, Context
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError, ResultTooLarge
-from basketry.input.allowance import allowance
+from basketry.input.allowance import allowance, too_large
 from basketry.input.rows import Rows, take_rows
 
 _BASKETS_PER_STEP = 4096
@@ -21,10 +21,7 @@ def _encode(rows: Rows, n_items: int, item_of_code: NDArray[np.uint32]) -> Baske
     try:
         return Baskets(Context(*allowance.get()), rows.offsets, rows.codes, n_items, item_of_code)
     except ResultTooLarge as error:
-        raise ResultTooLarge(
-            f"{str(error).partition('. ')[0]}. The baskets themselves do not fit: "
-            "pass fewer, or give them to a miner with a higher memory_limit."
-        ) from None
+        raise too_large(error) from None
 
 
 class Transactions:

@@ -115,6 +115,25 @@ def group(key_array, value_array, size_t n_groups):
     return offset_array[: n_groups + 1], grouped_array
 
 
+def filled(offset_array, code_array):
+    cdef const int64_t *offsets = <const int64_t *>view_array(offset_array, INT64)
+    cdef const int32_t *codes = <const int32_t *>view_array(code_array, INT32)
+    cdef int64_t row, at, n_kept = 0, n_codes = len(code_array)
+    arrays = np.empty(len(offset_array), INT64), np.empty(n_codes, INT32), np.empty(n_codes, INT32)
+    cdef int64_t *kept_offsets = <int64_t *>view_array(arrays[0], INT64)
+    cdef int32_t *kept = <int32_t *>view_array(arrays[1], INT32)
+    cdef int32_t *positions = <int32_t *>view_array(arrays[2], INT32)
+    kept_offsets[0] = 0
+    for row in range(len(offset_array) - 1):
+        for at in range(offsets[row], min(offsets[row + 1], n_codes)):
+            kept[n_kept], positions[n_kept] = codes[at], at - offsets[row]
+            n_kept += codes[at] >= 0
+        kept_offsets[row + 1] = n_kept
+        if offsets[row] // SIGNALS_EVERY != offsets[row + 1] // SIGNALS_EVERY:
+            PyErr_CheckSignals()
+    return arrays[0], arrays[1][:n_kept], arrays[2][:n_kept]
+
+
 def parse_integers(bytes text):
     cdef const uint8_t *data = text  # ends in a zero byte
     cdef size_t size = len(text), at = 0, start, n_values = 0, n_lines = 0

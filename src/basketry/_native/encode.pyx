@@ -1,165 +1,34 @@
-"""Python objects to integer codes."""
+"""Baskets of Python objects to offsets and integer codes."""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
+from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from basketry._native.core cimport view_array
-from basketry._native.integers cimport *
+from basketry._native.numbering cimport SIGNALS_EVERY, SLABS_FROM, Numbering, is_missing
+from basketry._native.slabs cimport *
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from basketry._native.core import MAX_BASKET_SIZE, MAX_ITEMS, default_threads
+from basketry._native.core import MAX_BASKET_SIZE, default_threads
 from basketry.errors import InputError
 
-cdef extern from *:
-    """
-    static inline Py_hash_t hash_of(PyObject *item) {
-        Py_hash_t known = PyUnicode_CheckExact(item) ? ((PyASCIIObject *)item)->hash : -1;
-        return known != -1 ? known : PyObject_Hash(item);
-    }
-
-    static inline int is_ascii(PyObject *item) { return PyUnicode_CheckExact(item) && PyUnicode_IS_COMPACT_ASCII(item); }
-
-    static inline size_t quick_hash(PyObject *ascii) {
-        const char *text = PyUnicode_DATA(ascii);
-        size_t length = (size_t)PyUnicode_GET_LENGTH(ascii);
-        uint64_t hash = length, word = 0;
-        for (size_t at = 0; length < 8 && at < length; at++) hash = hash << 8 | (uint8_t)text[at];
-        for (size_t at = 0; length >= 8 && at < length; at += 8) {
-            memcpy(&word, text + (at + 8 <= length ? at : length - 8), 8);
-            hash = (hash ^ word) * 0x9E3779B97F4A7C15ULL;
-            hash ^= hash >> 32;
-        }
-        return (size_t)(hash * 0x9E3779B97F4A7C15ULL >> 32);
-    }
-
-    static inline int same_ascii(PyObject *a, PyObject *b) {
-        Py_ssize_t length = PyUnicode_GET_LENGTH(a);
-        return a == b || (length == PyUnicode_GET_LENGTH(b) && !memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), length));
-    }
-    """
-    Py_hash_t hash_of(object item) except -1
-    bint is_ascii(object item)
-    size_t quick_hash(object ascii)
-    bint same_ascii(PyObject *a, object b)
-
 cdef enum:
-    MISSING = -1
-    SIGNALS_EVERY = 1 << 16
-    MOST_RECENT = 1 << 14
     SAMPLE_ROWS = 512
     SAMPLED_SIZE = 1000  # so that one huge basket does not stand for many
     HUGE_PAGE = 2 << 20
     HUGE_FROM = 128 << 10
-    CODES_PER_SLAB = 1 << 23  # copied by threads between two looks for a signal
-    CODES_PER_THREAD = 1 << 17
+    INTEGERS_PER_SLAB = 1 << 23  # copied between two looks for a signal
+    MOST_THREADS = 8  # Memory bandwidth is the limit from here.
+    THREADS_FROM = 1 << 18  # cells
 
 cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
 cdef dict CODE_TYPES = {1: np.dtype(np.uint8), 2: np.dtype(np.uint16), 4: np.dtype(np.uint32)}
-cdef tuple NUMPY_SCALARS = (np.integer, np.floating, np.bool_, np.str_, np.bytes_)
-cdef Py_ssize_t LONGEST = MAX_BASKET_SIZE, MOST_LABELS = MAX_ITEMS
-
-
-cpdef bint is_missing(value) except -1:
-    """None, an empty string, and whatever differs from itself, as NaN and NaT do."""
-    if isinstance(value, str):
-        return not value
-    if value is None:
-        return True
-    differs = value != value
-    return differs is True or differs is np.True_ or type(differs).__name__ == "NAType"
-
-
-ctypedef struct Slot:
-    Py_hash_t hash
-    PyObject *label
-    int32_t code
-
-
-@cython.final
-cdef class Numbering:
-    """Numbers labels as they first appear. Unlike a dict it boxes nothing, which makes it several times faster."""
-
-    cdef Slot *slots
-    cdef Slot *recent  # the end of that block
-    cdef size_t mask, recent_mask
-    cdef list labels
-
-    def __cinit__(self):
-        self.labels = []
-        self.resize(64)
-
-    def __dealloc__(self):
-        PyMem_Free(self.slots)
-
-    cdef inline size_t home(self, Py_hash_t hash) noexcept:
-        return (<uint64_t>hash * 0x9E3779B97F4A7C15ULL >> 32) & self.mask
-
-    cdef int resize(self, size_t n_slots) except -1:
-        cdef Slot *old = self.slots
-        cdef size_t n_recent = min(n_slots, <size_t>MOST_RECENT)
-        cdef Slot *fresh = <Slot *>PyMem_Calloc(n_slots + n_recent, sizeof(Slot))
-        cdef size_t n_old = self.mask + 1 if old else 0, source, at
-        if not fresh:
-            raise MemoryError
-        self.slots, self.mask = fresh, n_slots - 1
-        self.recent, self.recent_mask = fresh + n_slots, n_recent - 1
-        for source in range(n_old):
-            if old[source].label:
-                at = self.home(old[source].hash)
-                while fresh[at].label:
-                    at = (at + 1) & self.mask
-                fresh[at] = old[source]
-        PyMem_Free(old)
-        return 0
-
-    cdef inline int32_t code(self, label) except -2:
-        """Python's hash and comparison of a fresh string are slow, so plain text first tries a cache without them."""
-        if not is_ascii(label):
-            return self.find(label)
-        cdef size_t hash = quick_hash(label), at = hash & self.recent_mask
-        if self.recent[at].label and self.recent[at].hash != <Py_hash_t>hash:
-            at ^= 1
-        if self.recent[at].label and same_ascii(self.recent[at].label, label):
-            return self.recent[at].code
-        cdef int32_t code = self.find(label)
-        if code != MISSING and is_ascii(self.labels[code]):
-            self.recent[at] = Slot(hash, <PyObject *>self.labels[code], code)
-        return code
-
-    cdef inline int32_t find(self, label) except -2:
-        cdef Py_hash_t hash = hash_of(label)
-        cdef size_t at = self.home(hash)
-        cdef Slot *slot = &self.slots[at]
-        while slot.label:
-            if slot.label == <PyObject *>label or (
-                slot.hash == hash and PyObject_RichCompareBool(<object>slot.label, label, Py_EQ)
-            ):
-                return slot.code
-            at = (at + 1) & self.mask
-            slot = &self.slots[at]
-        return self.add(label, hash, slot)
-
-    cdef int32_t add(self, label, Py_hash_t hash, Slot *slot) except -2:
-        cdef Py_ssize_t code = len(self.labels)
-        cdef bint is_builtin = type(label) is str or type(label) is bytes or type(label) is int
-        if (type(label) is str or not is_builtin) and is_missing(label):
-            return MISSING
-        if code == MOST_LABELS:
-            raise InputError(f"There are over {MAX_ITEMS:,} distinct values, which is the limit.")
-        if not is_builtin and isinstance(label, NUMPY_SCALARS) and not isinstance(label, np.timedelta64):
-            label = label.item()
-        self.labels.append(label)
-        slot[0] = Slot(hash, <PyObject *>label, code)
-        if 3 * <size_t>code > self.mask:
-            self.resize((4 if self.mask < MOST_RECENT else 2) * (self.mask + 1))
-        return code
+cdef Py_ssize_t LONGEST = MAX_BASKET_SIZE
 
 
 cdef object scratch(Py_ssize_t length, dtype):
@@ -206,7 +75,6 @@ cdef class Flattener:
     cdef void *codes
     cdef Py_ssize_t n_rows, row_room, n_codes, code_room, width, n_missing, work
     cdef Numbering numbering
-    cdef bint keeps_missing
 
     cdef int reserve_rows(self, Py_ssize_t room) except -1:
         grown = scratch(room + 1, INT64)
@@ -259,9 +127,8 @@ cdef class Flattener:
                     f"Basket {self.n_rows + self.n_missing} holds {item!r:.60}, which cannot be an item ({error}). "
                     "Items are hashable values such as text, integers or tuples."
                 ) from None
-            if code != MISSING or self.keeps_missing:
-                (<uint32_t *>self.codes)[self.n_codes] = code
-                self.n_codes += 1
+            (<int32_t *>self.codes)[self.n_codes] = code
+            self.n_codes += 1
             i += 1
         return 0
 
@@ -296,23 +163,30 @@ cdef class Flattener:
             PyErr_CheckSignals()
         return 0
 
-    cdef Py_ssize_t add_slab(self, baskets, Py_ssize_t first, Py_ssize_t threads) except -1:
-        """Copies a run of baskets of small integers on several threads. Returns how many, or 0 if it cannot."""
+    cdef Py_ssize_t add_slab(self, baskets, Py_ssize_t first, uint32_t threads) except -1:
+        """Adds a run of baskets of small integers or of text at once. Returns how many, or 0 if it cannot."""
         cdef PyObject **rows = PySequence_Fast_ITEMS(baskets) + first
         cdef Py_ssize_t most = min(PySequence_Fast_GET_SIZE(baskets), self.row_room) - first, n_rows = 0
         cdef int64_t *offsets = self.offsets + self.n_rows
-        offsets[0] = self.n_codes
-        while n_rows < most and offsets[n_rows] - self.n_codes < CODES_PER_SLAB:
+        cdef int64_t end = self.n_codes, full = end + (INTEGERS_PER_SLAB if self.numbering is None else TEXTS_PER_SLAB)
+        while n_rows < most and end < full:
             prefetch(rows[min(n_rows + 4 * ROWS_AHEAD, most - 1)])
             if not is_plain(rows[n_rows]) or Py_SIZE(rows[n_rows]) > LONGEST:
                 break
-            offsets[n_rows + 1] = offsets[n_rows] + Py_SIZE(rows[n_rows])
+            end += Py_SIZE(rows[n_rows])
             n_rows += 1
-        threads = min(threads, (offsets[n_rows] - self.n_codes) // CODES_PER_THREAD)
-        if threads < 2 or offsets[n_rows] > self.code_room:
+            offsets[n_rows] = end
+        if not n_rows or end > self.code_room:
             return 0
-        if not copy_on_threads(rows, n_rows, offsets, self.codes, self.width, threads):
-            return 0
+        cdef Slab slab = Slab(rows, offsets, n_rows, self.n_codes, end - self.n_codes, self.codes, self.width)
+        if self.numbering is None:
+            if not copy_integers(&slab, threads):
+                return 0
+        else:
+            try:
+                self.numbering.code_slab(&slab, threads)
+            except TypeError:
+                return 0  # Basket by basket, the error can name its place.
         self.n_rows += n_rows
         self.n_codes = offsets[n_rows]
         PyErr_CheckSignals()
@@ -321,23 +195,28 @@ cdef class Flattener:
     cdef int add_all(self, baskets, threads) except -1:
         """Sizes the arrays from a sample of the baskets."""
         cdef Py_ssize_t n_rows = PySequence_Fast_GET_SIZE(baskets), step = n_rows // SAMPLE_ROWS + 1, total = 0
-        cdef Py_ssize_t row = 0, size, added = 1
+        cdef Py_ssize_t row = 0, size, added
         cdef uint64_t largest = 0
+        cdef bint is_text = False
         cdef PyObject **rows = PySequence_Fast_ITEMS(baskets)
         while row < n_rows:
             size = size_if_plain(rows[row])
             total += min(size, LONGEST if step == 1 else SAMPLED_SIZE)
             if size:
                 largest = max(largest, small_value(items_of(rows[row])[size - 1]))
+                is_text |= type(<object>items_of(rows[row])[0]) is str
             row += step
         self.reserve_rows(n_rows)
         total = total if step == 1 else total * step * 5 // 4
+        if is_text and self.numbering is None:
+            self.numbering = Numbering()
         width = 4 if self.numbering is not None or largest >= 3 << 14 else 2 if largest >= 3 << 6 else 1
         self.reserve_codes(total, width)
         row = 0
-        if total >= 2 * CODES_PER_THREAD and largest < SMALL_INTEGERS and self.numbering is None:
-            threads = threads or default_threads()
-            while added and threads > 1:
+        if total >= SLABS_FROM if is_text else total >= THREADS_FROM and largest < SMALL_INTEGERS:
+            threads = min(threads or default_threads(), MOST_THREADS)
+            added = is_text or threads > 1
+            while added:
                 added = self.add_slab(baskets, row, threads)
                 row += added
         while row < PySequence_Fast_GET_SIZE(baskets):
@@ -361,11 +240,9 @@ cdef class Flattener:
         return 0
 
 
-def flatten(baskets, keep_missing=False, n_nested=None, threads=1):
+def flatten(baskets, numbered=False, n_nested=None, threads=1):
     cdef Flattener flat = Flattener()
-    if keep_missing:
-        flat.keeps_missing, flat.numbering = True, Numbering()
-    flat.width = 4 if keep_missing else 1
+    flat.numbering, flat.width = (Numbering(), 4) if numbered else (None, 1)
     if n_nested is not None:
         flat.add_nested(baskets, n_nested)
     elif type(baskets) is list or type(baskets) is tuple:
@@ -375,21 +252,10 @@ def flatten(baskets, keep_missing=False, n_nested=None, threads=1):
         flat.reserve_codes(64, flat.width)
         for basket in baskets:
             flat.add(basket)
-    labels = None if flat.numbering is None else flat.numbering.labels
-    return flat.offset_array[: flat.n_rows + 1], flat.code_array[: flat.n_codes], labels, flat.n_missing
-
-
-def number_objects(values):
-    cdef list cells = values.tolist() if isinstance(values, np.ndarray) else list(values)
-    cdef Numbering numbering = Numbering()
-    array = np.empty(len(cells), INT32)
-    cdef int32_t *codes = <int32_t *>view_array(array, INT32)
-    cdef Py_ssize_t at
-    for at in range(len(cells)):
-        codes[at] = numbering.code(cells[at])
-        if at % SIGNALS_EVERY == 0:
-            PyErr_CheckSignals()
-    return numbering.labels, array
+    offsets, codes = flat.offset_array[: flat.n_rows + 1], flat.code_array[: flat.n_codes]
+    if flat.numbering is None:
+        return offsets, codes, None, flat.n_missing
+    return offsets, codes.view(INT32), flat.numbering.labels, flat.n_missing
 
 
 def look_up(baskets, dict code_of, find=None):

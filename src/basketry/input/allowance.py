@@ -1,6 +1,6 @@
 """A miner's threads, memory limit and exclusions also hold while its data is converted.
 
-Every reader ends in the same two native steps, so the settings reach those this way and not through each
+Every reader ends in the same few native steps, so the settings reach those this way and not through each
 reader's options.
 """
 
@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from basketry.errors import ResultTooLarge
 
 Converted = TypeVar("Converted")
 
@@ -38,3 +40,11 @@ def convert_within(
         return convert(*arguments, **options)
     finally:
         allowance.reset(token)
+
+
+def too_large(error: ResultTooLarge) -> ResultTooLarge:
+    """A native step's error, without its advice on mining."""
+    return ResultTooLarge(
+        f"{str(error).partition('. ')[0]}. The baskets themselves do not fit: "
+        "pass fewer, or give them to a miner with a higher memory_limit."
+    )

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry._native import encode
+from basketry._native import arrays, encode
 from basketry.errors import InputError
 from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.names import clean, show
 from basketry.input.numbers import parse
-from basketry.input.rows import Rows
+from basketry.input.rows import row_of_each
 from basketry.input.table import CellTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -121,17 +121,18 @@ class ArffTable(CellTable):
         parser = _Parser(file.text)
         try:
             parser.read_header()
-            offsets, codes, tokens, _ = encode.flatten(parser.rows(), keep_missing=True)
+            offsets, codes, tokens, _ = encode.flatten(parser.rows(), numbered=True)
         except ValueError as error:
             raise InputError(f"Line {parser.line:,} of {file.name} is not valid ARFF: {error}.") from None
         self.source, self.attributes = file.name, parser.attributes
         self.bare_columns = frozenset(i for i, one in enumerate(self.attributes) if len(one.declared) == 1)
         self.is_sparse = np.zeros(len(parser.row_lines), bool)
         self.is_sparse[parser.sparse_rows] = True
-        cells = Column(tokens, codes.view(np.int32))
+        cells = Column(tokens, codes)
         if not parser.sparse_rows:
             cells = cells.map(lambda token: None if token == "?" else token)
-        kept, rows, positions = Rows(offsets, cells.codes, cells.values).filled_cells()
+        offsets, kept, positions = arrays.filled(offsets, cells.codes)
+        rows = row_of_each(offsets)
         positions[self.is_sparse[rows]] = parser.sparse_positions
         names = [attribute.name for attribute in self.attributes]
         super().__init__(names, np.array(parser.row_lines), rows, positions, Column(cells.values, kept))

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry._native import arrays, encode
+from basketry._native import arrays
+from basketry._native.numbering import is_missing, number_objects
+from basketry.input.allowance import allowance
 from basketry.input.names import clean_all
 from basketry.input.rows import Values, as_list
 
@@ -33,7 +35,7 @@ class Column:
 
     @classmethod
     def from_objects(cls, cells: Iterable[Any]) -> "Column":
-        return cls(*encode.number_objects(cells))
+        return cls(*number_objects(cells, repeat=True, threads=allowance.get()[0]))
 
     @classmethod
     def from_array(cls, cells: NDArray[Any]) -> "Column":
@@ -70,7 +72,7 @@ class Column:
 
     def spread(self, rows: Codes, n_rows: int, fill: Any = None) -> "Column":
         """A sparse column with these cells at `rows` and the value `fill` elsewhere."""
-        if len(rows) == n_rows or encode.is_missing(fill):
+        if len(rows) == n_rows or is_missing(fill):
             return Column(self.values, self.stored, rows, n_rows)
         values = [*as_list(self.values), fill]
         return Column(values, self.stored, rows, n_rows, len(values) - 1).relabel(values)
@@ -81,7 +83,7 @@ class Column:
 
     def relabel(self, labels: Iterable[Any]) -> "Column":
         """Each value replaced by its label. Equal labels merge, and a missing one empties its cells."""
-        distinct, new_codes = encode.number_objects(labels)
+        distinct, new_codes = number_objects(labels)
         if len(distinct) == len(new_codes):
             return Column(distinct, self.stored, self.rows, self.n_rows, self.fill)
         return self.recode(distinct, new_codes)

@@ -1,87 +1,120 @@
 """Delimited text: finding the separator and splitting lines into cells."""
 
-import csv
-import io
+import codecs
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
-from basketry.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
+
+from basketry._native import arrays
+from basketry._native.core import Context
+from basketry._native.delimited import split_cells
+from basketry.errors import InputError, ResultTooLarge
+from basketry.input.allowance import allowance, too_large
+from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.grid import Grid
 
-SAMPLE_BYTES = 1 << 16
-
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to occur within a cell, so it loses ties
-_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[\r\n]', re.IGNORECASE)  # as Excel writes it
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-~])"?(\r\n?|\n)', re.IGNORECASE)  # as Excel writes it
+_STAND_IN = b"\xff"  # for a separator of several bytes; UTF-8 never has it
 _USUALLY = 0.8
 
 
-def _reader(data: bytes, sep: str, strict: bool = False) -> Any:
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore")
-    return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
+class Cells:
+    """Row r has `widths[r]` of the `codes`, or one for each of the columns asked for."""
+
+    def __init__(self, text: "Delimited", end: int, columns: Sequence[int] | None = None) -> None:
+        file, self.first_line = text.file, text.first_line
+        context = Context(*allowance.get())
+        with file.open() as stream:
+            source = stream.fileno() if file.size_on_disk else file.data
+            try:
+                split = split_cells(context, source, text.start, end, text.mark[0], columns)
+            except InputError as error:
+                raise InputError(f"{file.name} cannot be read. {error}") from None
+            except ResultTooLarge as error:
+                raise too_large(error) from None
+        self.widths, self.codes, self._breaks, texts, self.stray_row = split
+        if text.mark == _STAND_IN:
+            texts = texts.replace(_STAND_IN, text.sep.encode())
+        # Only the distinct cells are decoded. The dash keeps the first from passing for a byte-order mark.
+        self.texts = file.decode(b"-" + texts)[1:].split("\0")[:-1]
+        if len(self.texts) != self.codes.max(initial=-1) + 1:
+            raise file.not_text()
+
+    def lines(self, rows: NDArray[Any]) -> NDArray[np.int64]:
+        return rows + self._breaks.searchsorted(rows) + self.first_line
+
+    def offsets(self) -> NDArray[np.int64]:
+        offsets = np.zeros(len(self.widths) + 1, np.int64)
+        np.cumsum(self.widths, out=offsets[1:])
+        return offsets
 
 
-def sample_rows(file: File, sep: str) -> list[list[str]]:
-    rows = list(_reader(file.utf8[:SAMPLE_BYTES], sep))
-    return rows[:-1] if len(file.utf8) > SAMPLE_BYTES and len(rows) > 1 else rows
+class Delimited:
+    """The text of `file` from byte `start` to `end`, with the byte `mark` between its cells."""
+
+    def __init__(self, file: File, sep: str | None = None) -> None:
+        sep, self.file, self.mark = sep or file.sep, file.ascii_based, b""
+        if sep and not sep.isascii():
+            self.mark = _STAND_IN
+            self.file = file.with_data(file.text.encode(errors="replace").replace(sep.encode(), _STAND_IN))
+        self.start = len(codecs.BOM_UTF8) if self.file.start.startswith(codecs.BOM_UTF8) else 0
+        self.first_line = 1
+        if declared := _SEPARATOR_LINE.match(self.file.start, self.start):
+            sep, self.start, self.first_line = sep or declared[1].decode(), declared.end(), 2
+        self.sep = sep or _separator(file)
+        self.mark = self.mark or self.sep.encode()
+        self.end = self.file.size - self.file.end.endswith(b"\x1a")
+        self.usual_decimal = None if self.sep == ";" else "."  # semicolons go with either decimal mark
+
+    def cells(self, columns: Sequence[int] | None = None) -> Cells:
+        cells = Cells(self, self.end, columns)
+        if cells.stray_row >= 0:
+            raise InputError(
+                f"Line {cells.lines(np.array(cells.stray_row)):,} of {self.file.name} cannot be split into "
+                "cells. Look there for a quote that is never closed."
+            )
+        return cells
+
+    def sample(self) -> Cells:
+        """The whole rows among the first bytes."""
+        cells = Cells(self, min(len(self.file.start), self.end))
+        if len(self.file.start) < self.end and len(cells.widths) > 1:
+            cells.widths = cells.widths[:-1]
+            cells.codes = cells.codes[: cells.widths.sum()]
+        return cells
+
+    def grid(self, cells: Cells) -> Grid:
+        lines = cells.lines(np.arange(len(cells.widths)))
+        grid = Grid(self.file, cells.offsets(), Column(cells.texts, cells.codes), lines)
+        grid.usual_decimal = self.usual_decimal
+        return grid
 
 
-def usual_decimal(sep: str) -> str | None:
-    """Semicolons go with either decimal mark."""
-    return None if sep == ";" else "."
-
-
-def separator(file: File) -> str:
-    if file.sep is not None:
-        return file.sep
-    if declared := _SEPARATOR_LINE.match(file.utf8):
-        return declared[1].decode()
-    start = file.utf8[:SAMPLE_BYTES]
-    present = [sep for sep in _SEPARATORS if sep.encode() in start]
+def _separator(file: File) -> str:
+    text = file.ascii_based
+    present = [sep for sep in _SEPARATORS if sep.encode() in text.start]
     if file.format == "tsv" and "\t" in present:
         return "\t"
     if len(present) < 2:
-        return (present or [sep for sep in reversed(_SEPARATORS) if sep.encode() in file.utf8] or [","])[0]
-    return max(present, key=lambda sep: _fit(sample_rows(file, sep)))
+        return (present or [sep for sep in reversed(_SEPARATORS) if sep.encode() in text.data] or [","])[0]
+    return max(present, key=lambda sep: _fit(Delimited(file, sep).sample()))
 
 
-def _fit(sample: list[list[str]]) -> tuple[float, ...]:
+def _fit(sample: Cells) -> tuple[float, ...]:
     """Cut at the right mark, quotes pair up and lines are equally wide, or else the same pieces recur."""
-    rows = [row for row in sample if any(map(str.strip, row))]
-    cells = [cell.strip() for row in rows for cell in row]
-    if len(cells) == len(rows):
+    cells = Column(sample.texts, sample.codes).map(str.strip)
+    widths = sample.widths[np.diff(arrays.filled(sample.offsets(), cells.codes)[0]) > 0]
+    if widths.max(initial=1) == 1:
         return (-1,)
-    width, n_alike = Counter(map(len, rows)).most_common(1)[0]
-    if width > 1 and n_alike >= _USUALLY * len(rows):
-        return 1, n_alike / len(rows), -sum('"' in cell for cell in cells)
-    return 0, -len(set(cells)) / len(cells)
-
-
-def read_grid(file: File) -> Grid:
-    sep, lines = separator(file), []
-
-    def rows(strict: bool) -> Iterator[list[str]]:
-        reader = _reader(file.utf8, sep, strict)
-        if _SEPARATOR_LINE.match(file.utf8):
-            next(reader)
-        line = reader.line_num + 1
-        try:
-            for row in reader:
-                lines.append(line)
-                line = reader.line_num + 1
-                yield row
-        except csv.Error as error:
-            raise InputError(
-                f"Line {line:,} of {file.name} cannot be split into cells ({error}). Look there for a quote "
-                "that is never closed."
-            ) from None
-
-    grid = Grid(file, rows(strict=False), lines)
-    if grid.has_line_breaks:
-        # A stray quote swallows the lines after it, which only the strict reader notices.
-        for _ in rows(strict=True):
-            pass
-    grid.usual_decimal = usual_decimal(sep)
-    return grid
+    n_rows, counts = np.bincount(widths), cells.counts()
+    if n_rows.argmax() > 1 and n_rows.max() >= _USUALLY * len(widths):
+        n_quotes = sum(
+            count for cell, count in zip(cells.values, counts.tolist(), strict=True) if '"' in cell
+        )
+        return 1, n_rows.max() / len(widths), -n_quotes
+    return 0, -(np.count_nonzero(counts) + (counts.sum() < widths.sum())) / widths.sum()

@@ -3,16 +3,16 @@
 import io
 import os
 import re
+import stat
 import sys
 from functools import cached_property
 from importlib import import_module
-from typing import Any
-
-import numpy as np
+from typing import Any, BinaryIO
 
 from basketry._native.core import default_memory_limit
 from basketry.errors import InputError
 
+SAMPLE_BYTES = 1 << 16
 FORMATS = ("csv", "tsv", "parquet", "jsonl", "xlsx", "fimi", "arff")
 
 _EXTENSIONS = {
@@ -29,7 +29,11 @@ _COMPRESSIONS = {
 }
 _PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst|zip)$")
 _BYTES_PER_READ = 1 << 22
-_LINE_END = re.compile(r"\r\n?")
+_BEYOND_ASCII = bytes(range(128, 256))
+
+
+def _compression(start: bytes) -> str | None:
+    return next((name for mark, name in _COMPRESSIONS.items() if re.match(mark, start)), None)
 
 
 class File:
@@ -65,41 +69,65 @@ class File:
         )
 
     @cached_property
-    def data(self) -> bytes:
-        return self.view.obj if isinstance(self.view.obj, bytes) else self.view.tobytes()
+    def size_on_disk(self) -> int | None:
+        """For a large plain file, which may be read piece by piece. Any other is read once, as `data`."""
+        if self.path == "-" or hasattr(self.path, "read"):
+            return None
+        status = os.stat(os.path.expanduser(self.path))
+        if stat.S_ISDIR(status.st_mode):
+            raise InputError(f"{self.name} is a folder. Name a file in it.")
+        if not stat.S_ISREG(status.st_mode) or status.st_size <= SAMPLE_BYTES:
+            return None
+        with self._open_path() as stream:
+            return None if _compression(stream.read(16)) else status.st_size
+
+    @property
+    def size(self) -> int:
+        return self.size_on_disk or len(self.data)
+
+    def _open_path(self) -> BinaryIO:
+        return open(os.path.expanduser(self.path), "rb")
+
+    def open(self) -> BinaryIO:
+        """A stream of `data`."""
+        return self._open_path() if self.size_on_disk else io.BytesIO(self.data)
+
+    def _read(self, start: int, size: int) -> bytes:
+        with self.open() as stream:
+            stream.seek(start)
+            data = stream.read(size)
+        if len(data) < min(size, self.size - start):
+            raise InputError(f"{self.name} shrank while it was read. Try again once it is written.")
+        return data
 
     @cached_property
-    def view(self) -> memoryview:
+    def start(self) -> bytes:
+        """The first bytes of `data`, short of a character that might be cut."""
+        start = self._read(0, SAMPLE_BYTES)
+        return start if len(start) == self.size else start.rstrip(_BEYOND_ASCII)
+
+    @cached_property
+    def end(self) -> bytes:
+        return self._read(max(self.size - SAMPLE_BYTES, 0), SAMPLE_BYTES)
+
+    @cached_property
+    def data(self) -> bytes:
         """The bytes, decompressed."""
-        view = self._read()
-        compression = next((name for mark, name in _COMPRESSIONS.items() if re.match(mark, view[:16])), None)
-        if compression is None:
-            return view
+        if size := self.size_on_disk:
+            self._check_size(size, default_memory_limit())
+            return self._read(0, size)
+        if self.path == "-" or hasattr(self.path, "read"):
+            data = self._read_all(sys.stdin.buffer if self.path == "-" else self.path)
+        else:
+            with self._open_path() as stream:
+                data = self._read_all(stream)
+        compression = _compression(data)
         try:
-            return memoryview(self._decompress(view.tobytes(), compression))
+            return data if compression is None else self._decompress(data, compression)
         except (InputError, MemoryError):
             raise
         except Exception as error:  # each library has its own kinds
             raise InputError(f"{self.name} is a damaged {compression} file: {error}.") from None
-
-    def _read(self) -> memoryview:
-        if self.path == "-" or hasattr(self.path, "read"):
-            return memoryview(self._read_all(sys.stdin.buffer if self.path == "-" else self.path))
-        path = os.path.expanduser(self.path)
-        if os.path.isdir(path):
-            raise InputError(f"{self.name} is a folder. Name a file in it.")
-        with open(path, "rb") as stream:
-            size = os.fstat(stream.fileno()).st_size
-            if size < _BYTES_PER_READ:
-                return memoryview(self._read_all(stream))
-            self._check_size(size, default_memory_limit())
-            # A mapped file kills the process if it shrinks. NumPy's huge pages make a copy nearly as quick.
-            view, end = np.empty(size, np.uint8).data, 0
-            while n_read := stream.readinto(view[end : end + _BYTES_PER_READ]):
-                end += n_read
-            if end < size:
-                raise InputError(f"{self.name} shrank while it was read. Try again once it is written.")
-            return view
 
     def _check_size(self, size: int, limit: int) -> None:
         if size > limit:
@@ -138,52 +166,54 @@ class File:
     def format(self) -> str:
         if self._format:
             return self._format
-        mark = self.view[:8].tobytes()
-        if mark.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return "parquet" if mark.startswith(b"PAR1") else "xlsx"
+        if self.start.startswith((b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return "parquet" if self.start.startswith(b"PAR1") else "xlsx"
         named = _EXTENSIONS.get(_PACKED_SUFFIX.sub("", self._file_name.lower()).rpartition(".")[2])
         if named is not None and (named != "fimi" or self.sep is None):
             return named
-        start = self.head(1 << 16)
+        start = self.ascii_based.start.decode("utf-8-sig", "ignore").replace("\r", "\n")
         if self.sep is None and re.search(r"^[ \t]*@attribute\s", start, re.IGNORECASE | re.MULTILINE):
             return "arff"
         if self.sep is None and re.match(r'\s*(\{\s*"|\[\s*["\d\[\]{])', start):
             return "jsonl"
         return "fimi" if self.sep is None and " " in start and not re.search(r"[^0-9\s]", start) else "csv"
 
-    @cached_property
-    def utf8(self) -> bytes:
-        """The text in UTF-8 with its own line ends. The parsers that are fastest take this form."""
-        if self.encoding is None and self.data.isascii() and b"\0" not in self.data:
-            return self.data.removesuffix(b"\x1a")
+    def decode(self, data: bytes) -> str:
+        if self.encoding is None and data.isascii():
+            return data.decode()
         if self.encoding is None:
             from bs4 import UnicodeDammit
 
-            text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-        else:
-            try:
-                text = self.data.decode(self.encoding).removeprefix("\ufeff")
-            except (LookupError, UnicodeError) as error:
-                raise InputError(
-                    f"{self.name} cannot be read with ", {"encoding": self.encoding}, f": {error}."
-                ) from None
-        if "\0" in text:
+            return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        try:
+            return data.decode(self.encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
             raise InputError(
-                f"{self.name} is not text. If it is UTF-16, pass ", {"encoding": "utf-16-le"}, "."
-            )
-        return text.removesuffix("\x1a").encode(errors="replace")
+                f"{self.name} cannot be read with ", {"encoding": self.encoding}, f": {error}."
+            ) from None
 
-    def part(self, data: bytes, encoding: str | None) -> "File":
-        """Some of this file's text, to be read as a file of its own."""
-        part = File(self.path, self.sep, encoding, format=self.format)
-        part.view = memoryview(data)
-        return part
-
-    def head(self, n_bytes: int) -> str:
-        """The start of `text`."""
-        return _LINE_END.sub("\n", self.utf8[:n_bytes].decode(errors="ignore"))
+    def not_text(self) -> InputError:
+        return InputError(f"{self.name} is not text. If it is UTF-16, pass ", {"encoding": "utf-16-le"}, ".")
 
     @cached_property
     def text(self) -> str:
         """Every line ends in a line feed alone."""
-        return self.utf8.decode().replace("\r\n", "\n").replace("\r", "\n")
+        text = self.decode(self.data).removesuffix("\x1a")
+        if "\0" in text:
+            raise self.not_text()
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def with_data(self, data: bytes) -> "File":
+        """This file as if it held other text, in UTF-8."""
+        other = File(self.path, self.sep, "utf-8", self.header)
+        other.size_on_disk, other.data = None, data
+        return other
+
+    @property
+    def ascii_based(self) -> "File":
+        """This file in an encoding that leaves ASCII as it is, so it can be cut up before it is decoded."""
+        return self if b"\0" not in self.start and self.encoding is None else self._in_utf8
+
+    @cached_property
+    def _in_utf8(self) -> "File":
+        return self.with_data(self.text.encode(errors="replace"))

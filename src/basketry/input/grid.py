@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry._native import arrays, encode
+from basketry._native import arrays
 from basketry.errors import InputError
 from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.names import fold, show
 from basketry.input.numbers import is_number, parse
-from basketry.input.rows import Rows, as_list, take_rows
+from basketry.input.rows import Rows, as_list, row_of_each, take_rows
 from basketry.input.table import CellTable, Table
 
 SAMPLE_ROWS = 200
@@ -24,28 +24,22 @@ def is_total(cells: Iterable[str]) -> bool:
 
 
 class Grid:
-    """Cell i is in row `rows[i]` at `positions[i]` and holds `values[codes[i]]`.
+    """Row r has the cells from `offsets[r]` on. Cell i is at `positions[i]` and holds `values[codes[i]]`.
 
     Empty cells and rows are left out. A row's extent is its width up to its last filled cell.
     """
 
     usual_decimal: str | None = "."
 
-    def __init__(self, file: File, rows: Iterable[Sequence[Any]], lines: Sequence[int]) -> None:
-        """`lines` has each row's line by the time that `rows` is used up."""
-        offsets, codes, texts, _ = encode.flatten(rows, keep_missing=True)
-        self.file = file
-        self.has_line_breaks = any("\n" in text for text in texts)
-        cells = Column(texts, codes.view(np.int32)).cleaned()
+    def __init__(self, file: File, offsets: NDArray[np.int64], cells: Column, lines: NDArray[Any]) -> None:
+        self.file, cells = file, cells.cleaned()
         self.values = as_list(cells.values)
-        self.codes, rows_of_cells, self.positions = Rows(offsets, cells.codes, cells.values).filled_cells()
+        offsets, self.codes, self.positions = arrays.filled(offsets, cells.codes)
         if not len(self.codes):
             raise InputError(f"{file.name} is empty.")
-        is_filled = arrays.occurring(rows_of_cells, len(offsets) - 1)
-        self.rows = (is_filled.cumsum(dtype=np.int32) - 1)[rows_of_cells]
-        self.lines = np.array(lines, np.int64)[is_filled]
+        is_filled = offsets[1:] > offsets[:-1]
+        self.offsets, self.lines = offsets[np.append(True, is_filled)], lines[is_filled]
         self.n_blank = len(is_filled) - len(self)
-        self.offsets = self.rows.searchsorted(np.arange(len(self) + 1, dtype=np.int32))
         self.extents = self.positions[self.offsets[1:] - 1] + 1
         self.value_counts = np.bincount(self.codes)
         self.sample = [self.row(row) for row in range(min(len(self), SAMPLE_ROWS))]
@@ -94,12 +88,13 @@ class Grid:
             if len(too_wide) and not is_ragged:
                 raise self._too_wide(top, too_wide[0])
             names = [header[at] if at < len(header) and header[at] else f"column {at + 1}" for at in names]
-        kept = is_data[self.rows]
+        rows = row_of_each(self.offsets)
+        kept = is_data[rows]
         codes, positions = self.codes[kept], self.positions[kept]
         # pandas and R write row names in a first column that has no name.
         if has_header and not header[0] and len(np.unique(codes[positions == 0])) == is_data.sum():
             names, positions = names[1:], positions - 1
-        rows = (is_data.cumsum(dtype=np.int32) - 1)[self.rows[kept]]
+        rows = (is_data.cumsum(dtype=np.int32) - 1)[rows[kept]]
         table = CellTable(names, self.lines[is_data], rows, positions, Column(self.values, codes))
         table.source, table.usual_decimal, table.dropped = self.file.name, self.usual_decimal, dropped
         return table
@@ -110,11 +105,11 @@ class Grid:
         has_total = last > top + 1 and is_total(self.row(last)) and (starts == starts[last]).sum() == 1
         return {
             "repeated headers": [] if all(map(is_number, self.row(top))) else self._repeats_of(top),
-            "rows of units": [top + 1] if self._has_units(top + 1) else [],
+            "rows of units": [top + 1] if self.has_units(top + 1) else [],
             "rows of totals": [last] if has_total else [],
         }
 
-    def _has_units(self, row: int) -> bool:
+    def has_units(self, row: int) -> bool:
         if row + 3 > len(self.sample) or any(map(is_number, self.sample[row])):
             return False
         cells, numeric = self.sample[row], self.numeric_columns(row + 1)

@@ -44,14 +44,11 @@ class Rows:
     def from_lists(cls, baskets: Iterable[Any], n_nested: int | None = None) -> "Rows":
         """With `n_nested`, `baskets` is a list of lists that hold that many baskets in all."""
         offsets, codes, labels, n_missing = encode.flatten(baskets, False, n_nested, allowance.get()[0])
-        values, codes = code_integers(codes) if labels is None else (labels, codes)
-        return cls(offsets, codes, values, {"missing baskets": n_missing})
-
-    def filled_cells(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-        """The code, row and position in its row of each cell whose code is not negative."""
-        kept = np.flatnonzero(self.codes >= 0)
-        rows = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(kept.searchsorted(self.offsets)))
-        return self.codes[kept], rows, (kept - self.offsets[rows]).astype(np.int32)
+        if labels is None:
+            labels, codes = code_integers(codes)
+        else:
+            offsets, codes = without_missing(offsets, codes)
+        return cls(offsets, codes, labels, {"missing baskets": n_missing})
 
     def order_items(self) -> tuple[Values, NDArray[np.uint32]]:
         """The values that occur, sorted where they can be, and the position among them of each code."""
@@ -109,8 +106,11 @@ def without_missing(
     """The same rows with no negative code."""
     if codes.dtype.kind == "u" or not len(codes) or codes.min() >= 0:
         return offsets, codes
-    kept = np.flatnonzero(codes >= 0)
-    return kept.searchsorted(offsets), codes[kept]
+    return arrays.filled(offsets, np.ascontiguousarray(codes, np.int32))[:2]
+
+
+def row_of_each(offsets: NDArray[np.int64]) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
 def take_rows(

@@ -19,8 +19,6 @@ from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list
 from basketry.input.table import ObjectTable, Table
 
-LARGE_CSV_BYTES = 1 << 21  # below this, importing pyarrow takes longer than it saves
-
 _FILE_OPTIONS = ("sep", "encoding", "header", "sheet", "format")
 
 
@@ -83,15 +81,9 @@ def _open_file(file: File, layout: Layout, wanted: list[Any], only_wanted: bool)
 
         return ArffTable(file)
     if file.format in ("csv", "tsv"):
-        from basketry.input.delimited import read_grid
-        from basketry.input.header import interpret
+        from basketry.input.csv_files import read_csv
 
-        if only_wanted and len(file.view) >= LARGE_CSV_BYTES and (file.header is None or file.header is True):
-            from basketry.input.large_csv import read_large
-
-            if (table := read_large(file, wanted)) is not None:
-                return table
-        return interpret(read_grid(file), layout, wanted)
+        return read_csv(file, layout, wanted, only_wanted)
     from basketry.input import typed_files
     from basketry.input.header import interpret
 

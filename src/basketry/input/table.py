@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import arrays
-from basketry._native.encode import is_missing
+from basketry._native.numbering import is_missing
 from basketry.errors import InputError
 from basketry.input.column import Codes, Column
 from basketry.input.names import match_name, several, show, suggest

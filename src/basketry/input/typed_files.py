@@ -4,8 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from basketry._native.encode import flatten
 from basketry.errors import InputError
 from basketry.extras import require
+from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.grid import SAMPLE_ROWS, Grid
 from basketry.input.header import find_named_header
@@ -24,7 +28,7 @@ def read_parquet(file: File, wanted: list[Any]) -> Table:
     from basketry.input.arrow import ArrowTable
 
     try:
-        stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.view))
+        stored = pyarrow.parquet.ParquetFile(pa.BufferReader(file.data))
         names = [name for name in stored.schema_arrow.names if not name.startswith("__index_level_")]
         if wanted and {*map(fold, wanted)} <= {*map(fold, names)}:
             names = [name for name in names if fold(name) in map(fold, wanted)]
@@ -76,7 +80,8 @@ def read_sheet(file: File, wanted: list[Any]) -> Grid:
         raise InputError(
             f"{file.name} cannot be read as a spreadsheet: {str(error).splitlines()[0]}"
         ) from None
-    return Grid(file, rows, range(1, len(rows) + 1))
+    offsets, codes, texts, _ = flatten(rows, numbered=True)
+    return Grid(file, offsets, Column(texts, codes), np.arange(1, len(rows) + 1))
 
 
 def _rows(book: Any, name: str, n_rows: int | None = None) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry._native.encode import is_missing
+from basketry._native.numbering import is_missing
 from basketry._native.sequences import basket_offsets
 from basketry.errors import InputError
 from basketry.input.rows import Rows
