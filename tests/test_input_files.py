@@ -225,7 +225,7 @@ def test_a_first_line_that_could_be_either_is_asked_about(read, text, options):
         ("goods\na,b\nb\n", {"layout": "baskets", "header": True}, [("a", "b"), ("b",)]),
         ("caviar\na,b\n", {"layout": "baskets", "header": False}, [("caviar",), ("a", "b")]),
         ("a b\nb\n", {"sep": " "}, [("a", "b"), ("b",)]),
-        ("1,2\n2\n", {}, [("1", "2"), ("2",)]),
+        ("1,2\n2\n1\n", {}, [("1", "2"), ("2",), ("1",)]),
         ("a,b\n-,-\n1,0\n1,1\n", {}, [("a",), ("a", "b")]),
         ("1,0\n1,1\n0,0\n", {}, [(0,), (0, 1), ()]),
         (",a,b\n0,True,False\n1,True,True\n", {}, [("a",), ("a", "b")]),

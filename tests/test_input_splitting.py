@@ -21,7 +21,9 @@ def split(data, sep, threads, columns=None):
         if threads:
             patch.setenv("BASKETRY_ALWAYS_SPLIT", "1")
         context = Context(threads)
-    widths, codes, breaks, texts, stray_row = split_cells(context, data, 0, len(data), ord(sep), columns)
+    widths, codes, breaks, texts, stray_row = split_cells(
+        context, data, 0, len(data), ord(sep), columns, padding=not columns
+    )
     cells = np.array([*texts.decode().split("\0")[:-1], ""], object)[codes]
     ends = np.cumsum(np.full(len(widths), len(columns)) if columns else widths, dtype=int)
     rows = [row.tolist() for row in np.split(cells, ends)[:-1]]

@@ -34,6 +34,7 @@ typedef struct bk_delimited {
     int descriptor;
     uint64_t start, end;
     char separator;
+    bool keeps_padding;      /* whether empty cells at the end of a row count in its width */
     const uint32_t *columns; /* the distinct positions to keep, or NULL for all */
     uint32_t n_columns;
 } bk_delimited;
@@ -41,7 +42,7 @@ typedef struct bk_delimited {
 /* Each array is the caller's to bk_release. */
 typedef struct bk_cells {
     uint64_t n_rows, n_codes, texts_size, n_breaks;
-    uint32_t *widths;  /* each row's cells; with `columns`, only up to the last one that is filled, kept or not */
+    uint32_t *widths;  /* each row's number of cells, kept or not */
     int32_t *codes;    /* row by row, as many as its width or as `n_columns`; -1 is an empty cell */
     char *texts;       /* the distinct cells in the order of their codes, each followed by a zero byte */
     int64_t *breaks;   /* the row of each line break within quotes */

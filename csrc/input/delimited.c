@@ -13,9 +13,6 @@ enum {
     WINDOW_BYTES = 128 << 10, /* stays in the second-level cache */
     TINY_WINDOW_BYTES = 8,
     LONGEST_ROW = 1 << 30,
-    /* Arrays start large enough for most files. Pages that are never touched cost nothing, unlike copies. */
-    BYTES_PER_CODE = 8,
-    BYTES_PER_ROW = 24,
 };
 
 static const uint64_t UNKNOWN = UINT64_MAX;
@@ -65,6 +62,16 @@ static bool guess_start(part *own, uint64_t size, char *buffer) {
     return true;
 }
 
+/* Sizes the arrays by the first window, since growing touches their pages twice. The first part's take in the rest. */
+static bool reserve(part *own, uint64_t n_read) {
+    bk_cells *cells = &own->splitter.cells;
+    uint64_t end = own->start == own->text->start ? own->text->end : own->stop;
+    double scale = 1.125 * (double)(end - own->start) / (double)n_read;
+    cells->widths = bk_grow(own->context, cells->widths, (uint64_t)(scale * (double)cells->n_rows), sizeof(uint32_t));
+    cells->codes = bk_grow(own->context, cells->codes, (uint64_t)(scale * (double)cells->n_codes), sizeof(int32_t));
+    return bk_running(own->context);
+}
+
 /* Returns the part's end. A guess gives up at a long row, which a quote seen from its wrong side would make. */
 static uint64_t read_rows(part *own, uint64_t size, char **buffer) {
     if (own->is_guess && !guess_start(own, size, *buffer)) return UNKNOWN;
@@ -74,8 +81,10 @@ static uint64_t read_rows(part *own, uint64_t size, char **buffer) {
         uint64_t n_wanted = BK_MIN(own->stop - at, (uint64_t)(window.end - window.start));
         char *next = bk_split_rows(&own->splitter, window, window.start + n_wanted);
         if (!next || (next == window.start && own->is_guess)) return UNKNOWN;
-        at += (uint64_t)(next - window.start);
-        if (next > window.start) continue;
+        uint64_t n_read = (uint64_t)(next - window.start);
+        if (n_read && at == own->start && !reserve(own, n_read)) return UNKNOWN;
+        at += n_read;
+        if (n_read) continue;
         bk_free(own->context, *buffer);
         if ((size *= 2) > LONGEST_ROW) bk_fail(own->context, BK_INVALID, "a row has over 1 GB. Look for a stray quote");
         if (!bk_running(own->context) || !(*buffer = BK_NEW(own->context, char, size + 1))) return UNKNOWN;
@@ -87,13 +96,10 @@ static void read_part(void *state, uint32_t worker) {
     part *own = (part *)state + worker;
     bk_context *context = own->context;
     bk_row_splitter *splitter = &own->splitter;
-    /* The first part's arrays take in the others. */
-    uint64_t end = own->start == own->text->start ? own->text->end : BK_MAX(own->start, own->stop);
-    uint64_t n_rows = (end - own->start) / BYTES_PER_ROW, n_codes = (end - own->start) / BYTES_PER_CODE;
     splitter->row_room = splitter->code_room = 0;
     splitter->cells = (bk_cells){
-        .widths = BK_NEW(context, uint32_t, n_rows),
-        .codes = BK_NEW(context, int32_t, splitter->places ? BK_MIN(n_codes, n_rows * splitter->n_kept) : n_codes),
+        .widths = BK_NEW(context, uint32_t, 0),
+        .codes = BK_NEW(context, int32_t, 0),
         .breaks = BK_NEW(context, int64_t, 0),
         .stray_row = -1,
     };
@@ -138,7 +144,8 @@ static bool append_part(part *whole, part *next) {
 }
 
 static bk_row_splitter splitter_for(bk_context *context, const bk_delimited *text) {
-    bk_row_splitter splitter = {.separator = text->separator, .n_kept = text->n_columns};
+    bk_row_splitter splitter = {
+        .separator = text->separator, .keeps_padding = text->keeps_padding, .n_kept = text->n_columns};
     if (!text->columns) return splitter;
     for (uint32_t i = 0; i < text->n_columns; i++) splitter.n_places = BK_MAX(splitter.n_places, text->columns[i] + 1);
     int32_t *places = BK_NEW(context, int32_t, splitter.n_places);

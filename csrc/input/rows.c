@@ -97,7 +97,7 @@ BK_INLINE char *split_row(bool keeps_all, bk_row_splitter *splitter, const bk_wi
         cell found = next_cell(splitter, window, scan, at);
         if (BK_UNLIKELY(!found.mark)) return NULL;
         bk_text text = {found.start, (uint32_t)(found.end - found.start), 0};
-        if (keeps_all || text.size) width = column + 1;
+        if (text.size) width = column + 1;
         if (keeps_all && BK_UNLIKELY(first + column >= splitter->code_room) && !make_room(splitter, first + column))
             return NULL;
         if (keeps_all || (column < splitter->n_places && splitter->places[column] >= 0)) {
@@ -106,6 +106,7 @@ BK_INLINE char *split_row(bool keeps_all, bk_row_splitter *splitter, const bk_wi
             cells->codes[first + (keeps_all ? column : (uint32_t)splitter->places[column])] = code;
         }
         if (*found.mark != scan->separator) {
+            if (splitter->keeps_padding) width = column + 1;
             cells->widths[cells->n_rows++] = width;
             cells->n_codes += keeps_all ? width : n_kept;
             return found.mark;

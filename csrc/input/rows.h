@@ -6,6 +6,7 @@
 
 typedef struct bk_row_splitter {
     char separator;
+    bool keeps_padding;
     const int32_t *places; /* for each of the first `n_places` columns, its place among those kept or -1; or NULL */
     uint32_t n_places, n_kept;
     bk_numbering numbering;

@@ -1,6 +1,5 @@
 """Baskets ready for mining, from data in memory or from a file."""
 
-import os
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
@@ -12,6 +11,7 @@ from basketry._native.core import Baskets, Context
 from basketry.catalogue import Catalogue
 from basketry.errors import InputError, ResultTooLarge
 from basketry.input.allowance import allowance, too_large
+from basketry.input.names import is_path
 from basketry.input.rows import Rows, take_rows
 
 _BASKETS_PER_STEP = 4096
@@ -179,7 +179,7 @@ def read(
     `path` may be an open file, or "-" for standard input. `layout` holds the options of `Transactions`.
     `header` is True, False or the number of the header's line. `format` overrides the extension.
     """
-    from basketry.input.sources import is_path, rows_of, split_options
+    from basketry.input.sources import rows_of, split_options
 
     if not is_path(path):
         raise InputError(
@@ -197,8 +197,7 @@ def as_transactions(data: Any, **options: Any) -> Transactions:
                 dict.fromkeys(options, ...), " cannot apply to Transactions, which are already read."
             )
         return data
-    is_file = isinstance(data, str | os.PathLike) or hasattr(data, "readline")
-    return read(data, **options) if is_file else Transactions(data, **options)
+    return read(data, **options) if is_path(data) else Transactions(data, **options)
 
 
 class SplitTransactions:

@@ -18,6 +18,3 @@ def filled(
     offset_array: NDArray[np.int64], code_array: NDArray[np.int32]
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
     """Offsets and codes without the negative codes, and the position that each had in its row."""
-
-def parse_integers(text: bytes) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Offsets by line and values. Anything else raises ValueError(number of the line)."""

@@ -14,7 +14,6 @@ ctypedef fused code_t:
 
 cdef enum:
     SIGNALS_EVERY = 1 << 20
-    MOST_DIGITS = 18
 
 cdef object BOOL = np.dtype(np.bool_), INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
 
@@ -132,37 +131,3 @@ def filled(offset_array, code_array):
         if offsets[row] // SIGNALS_EVERY != offsets[row + 1] // SIGNALS_EVERY:
             PyErr_CheckSignals()
     return arrays[0], arrays[1][:n_kept], arrays[2][:n_kept]
-
-
-def parse_integers(bytes text):
-    cdef const uint8_t *data = text  # ends in a zero byte
-    cdef size_t size = len(text), at = 0, start, n_values = 0, n_lines = 0
-    offset_array, value_array = np.empty(text.count(b"\n") + 2, INT64), np.empty(size // 2 + 1, INT64)
-    cdef int64_t *offsets = <int64_t *>view_array(offset_array, INT64)
-    cdef int64_t *values = <int64_t *>view_array(value_array, INT64)
-    cdef uint64_t value
-    cdef bint negative
-    offsets[0] = 0
-    while at < size:
-        if data[at] == b"\n":
-            n_lines += 1
-            offsets[n_lines] = n_values
-        elif data[at] != b" " and data[at] != b"\t":
-            negative = data[at] == b"-"
-            at += negative
-            start, value = at, 0
-            while <uint8_t>(data[at] - c"0") < 10:
-                value = 10 * value + data[at] - c"0"
-                at += 1
-            if at == start or at - start > MOST_DIGITS or at < size and data[at] not in b" \t\n":
-                raise ValueError(n_lines + 1)
-            values[n_values] = -value if negative else value
-            n_values += 1
-            if n_values % SIGNALS_EVERY == 0:
-                PyErr_CheckSignals()
-            continue
-        at += 1
-    if size and data[size - 1] != b"\n":
-        n_lines += 1
-        offsets[n_lines] = n_values
-    return offset_array[: n_lines + 1], value_array[:n_values]

@@ -12,5 +12,6 @@ def split_cells(
     end: int,
     separator: int,
     columns: Sequence[int] | None = None,
+    padding: bool = False,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64], bytes, int]:
     """The widths, codes, breaks, texts and stray row of a bk_cells. `source` may be a file descriptor."""

@@ -9,8 +9,10 @@ from basketry.libbasketry cimport bk_status
 import numpy as np
 
 
-def split_cells(Context context not None, source, uint64_t start, uint64_t end, uint8_t separator, columns=None):
-    cdef bk_delimited text = bk_delimited(NULL, -1, start, end, <char>separator, NULL, 0)
+def split_cells(
+    Context context not None, source, uint64_t start, uint64_t end, uint8_t separator, columns=None, bint padding=False
+):
+    cdef bk_delimited text = bk_delimited(NULL, -1, start, end, <char>separator, padding, NULL, 0)
     cdef bk_cells cells
     cdef bk_status status
     if isinstance(source, bytes):

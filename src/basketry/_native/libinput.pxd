@@ -20,6 +20,7 @@ cdef extern from "basketry_input.h" nogil:
         int descriptor
         uint64_t start, end
         char separator
+        bk_bool keeps_padding
         const uint32_t *columns
         uint32_t n_columns
     ctypedef struct bk_cells:

@@ -44,7 +44,7 @@ def confidence(text: str) -> float | None:
     time_limit=option("SECONDS", "For each run.  [default: 60]", type=float),
     repeats=option("N", "Report the least time of N runs.  [default: 1]", type=int),
     **options.LIMITS,
-    progress=option(None, "Show no progress bar.", flags=["--no-progress"], flag_value=False),
+    progress=options.NO_PROGRESS,
 )
 @options.reading
 @click.option(
@@ -65,6 +65,7 @@ def command(file: str, settings: Given, reading: Given, paths: tuple[str, ...]) 
 
     for path in paths:
         format_of(path)
+        options.check_destination(path)
     comparison = basketry.compare(options.read(file, reading), **settings)
     if sys.stdout.isatty():
         click.echo(repr(comparison))

@@ -1,7 +1,6 @@
 """`basketry itemsets`"""
 
 from contextlib import closing
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -41,14 +40,14 @@ def command(
 
     With no threshold, show the commonest. Piped or written, the rows stream in little memory.
     """
-
     wanted = thresholds | constraints | sizes | resources
     needs_all_rows = ordering or grouping or "head" in output or is_displayed(output)
     if count:
         if ordering or grouping or output:
             raise click.UsageError("--count prints one number, so it takes no --sort, --by, --head or -o.")
+        from decimal import Decimal  # Python refuses to print an int of over 4,300 digits
+
         data = options.read(file, reading)
-        # Decimal, because Python refuses to print an integer of over 4,300 digits.
         click.echo(Decimal(basketry.count_itemsets(data, **options.with_labels(wanted, data.items))))
     elif thresholds and "top_k" not in thresholds and not needs_all_rows:
         data = options.read(file, reading)

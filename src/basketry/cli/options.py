@@ -146,11 +146,13 @@ LIMITS = {
     "memory_limit": option("SIZE", "Such as 2GB.  [default: half of what is free]", type=values.byte_size),
 }
 
+NO_PROGRESS = option(None, "Show no progress bar.", flags=["--no-progress"], flag_value=False)
+
 resources = group(
     "resources",
     algorithm=option("NAME", "A published method instead of the tuned engine."),
     **LIMITS,
-    progress=option(None, "Show no progress bar.", flags=["--no-progress"], flag_value=False),
+    progress=NO_PROGRESS,
 )
 
 grouping = group("grouping", by=option("COLUMN", "Mine each group on its own.", combine=values.names))
@@ -194,10 +196,15 @@ def check_destination(path: str) -> None:
         raise click.UsageError(f"Cannot write {path}: its folder does not exist.")
     context = click.get_current_context()
     for parameter in context.command.params:
-        source = context.params.get(parameter.name or "")
-        is_read = isinstance(parameter.type, click.Path) and parameter.type.exists
-        if is_read and source and os.path.realpath(source) == os.path.realpath(path):
-            raise click.UsageError(f"{path} is also an input, and would be lost. Choose another name for -o.")
+        if isinstance(parameter.type, click.Path) and parameter.type.exists:
+            refuse_overwriting(context.params.get(parameter.name or ""), path)
+
+
+def refuse_overwriting(source: str | None, destination: str) -> None:
+    if source and os.path.realpath(source) == os.path.realpath(destination):
+        raise click.UsageError(
+            f"{destination} is also an input, and would be lost. Choose another name for -o."
+        )
 
 
 def read(file: str, reading: Given) -> Transactions:

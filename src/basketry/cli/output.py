@@ -1,6 +1,5 @@
 """Where results go: a short table on a terminal, CSV in a pipe, or a file."""
 
-import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -19,12 +18,18 @@ def is_displayed(output: Given) -> bool:
     return "path" not in output and sys.stdout.isatty()
 
 
+def terminal_width() -> int:
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
 def emit(result: Any, output: Given) -> None:
     """Deliver a result table, or a mapping of them by group, as the `output` option group asks."""
     head = output.get("head")
     if is_displayed(output):
         rows = head or (GROUP_ROWS if isinstance(result, Mapping) else TERMINAL_ROWS)
-        click.echo(result.to_text(rows, shutil.get_terminal_size().columns, in_shell_terms))
+        click.echo(result.to_text(rows, terminal_width(), in_shell_terms))
     elif isinstance(result, Mapping):
         _emit_groups(result, output)
     else:
@@ -50,5 +55,9 @@ def _conclude(result: Any, n_rows: int, output: Given) -> None:
     sys.stdout.flush()
     if not n_rows or not result.exact or result.parameters.get("explore"):
         note("\n".join(map(in_shell_terms, result.notes())))
+    note_written(n_rows, output)
+
+
+def note_written(n_rows: int, output: Given) -> None:
     if "path" in output:
         note(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output['path']}")

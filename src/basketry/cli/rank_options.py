@@ -56,11 +56,7 @@ _group = options.group(
 
 def _check_inputs_survive(given: Given, destination: str) -> None:
     for source in (*given.get("experts", ()), given.get("item_values"), given.get("item_profits")):
-        file = source[0] if isinstance(source, tuple) else source
-        if file and os.path.realpath(file) == os.path.realpath(destination):
-            raise click.UsageError(
-                f"{destination} is also an input, and would be lost. Choose another name for -o."
-            )
+        options.refuse_overwriting(source[0] if isinstance(source, tuple) else source, destination)
 
 
 def rank_options(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,6 +1,5 @@
 """`basketry recommend`."""
 
-import shutil
 import sys
 from typing import Any
 
@@ -11,7 +10,7 @@ from basketry.catalogue import Catalogue
 from basketry.cli import options, sources, values
 from basketry.cli.messages import note
 from basketry.cli.options import Given, option
-from basketry.cli.output import TERMINAL_ROWS, is_displayed
+from basketry.cli.output import TERMINAL_ROWS, is_displayed, note_written, terminal_width
 from basketry.input.names import match_name, show, suggest
 from basketry.input.sources import grouped_rows, read_table
 from basketry.transactions import Transactions
@@ -123,10 +122,9 @@ def emit(found: Any, output: Given) -> None:
     from basketry.results.export import write_table
 
     if is_displayed(output):
-        click.echo(found.to_text(output.get("head", TERMINAL_ROWS), shutil.get_terminal_size().columns))
+        click.echo(found.to_text(output.get("head", TERMINAL_ROWS), terminal_width()))
         return
     n_rows = write_table(found.to_arrow()[: output.get("head")], output.get("path", sys.stdout.buffer))
     if not n_rows:
         note("No rule offers anything new for these baskets.")
-    if "path" in output:
-        note(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output['path']}")
+    note_written(n_rows, output)

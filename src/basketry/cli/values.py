@@ -1,9 +1,7 @@
 """Typed text to Python values: shares, sizes, lists, bins and item labels."""
 
-import csv
 import re
 from collections.abc import Collection, Hashable, Iterable
-from decimal import Decimal
 from typing import Any
 
 
@@ -15,6 +13,8 @@ def fraction(text: str) -> float:
 
 def byte_size(text: str) -> int:
     """Read `500000`, `500MB`, `2G` or `1.5GiB`."""
+    from decimal import Decimal
+
     match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", text.strip().lower())
     if not match:
         raise ValueError(f"{text!r} is not a size such as 500MB or 2GiB")
@@ -29,6 +29,8 @@ def separator(text: str) -> str:
 
 def comma_list(text: str) -> list[str]:
     """Split at commas. Double quotes protect a name that holds one."""
+    import csv
+
     return [part.strip() for part in next(csv.reader([text], skipinitialspace=True), []) if part.strip()]
 
 

@@ -24,17 +24,11 @@ MOST_BINS = 10_000
 _CODE = re.compile(r"0\d+|\d{16,}")  # such as 007, or too long for a float
 
 
-def table_column(
-    table: Table, name: Any, spec: Any = DEFAULT, count: int = DEFAULT_BINS
-) -> tuple[Column, Edges | None]:
+def column_items(table: Table, index: int, spec: Any, count: int) -> tuple[Column, Edges | None]:
     """A column whose values are item labels, and its edges if it was binned.
 
     `spec` is this column's entry of `bins=`. By default, many distinct numbers get `count` bins.
     """
-    return column_items(table, table.index(name), spec, count)
-
-
-def column_items(table: Table, index: int, spec: Any, count: int) -> tuple[Column, Edges | None]:
     name, column = table.names[index], table.at(index)
     if index in table.bare_columns:
         return column.map(lambda _: name), None

@@ -94,7 +94,9 @@ class Column:
     def cleaned(self) -> "Column":
         if isinstance(self.values, np.ndarray):
             return self
-        return self.relabel(clean_all(self.values))
+        labels = clean_all(self.values)
+        is_clean = labels == self.values and len({*labels, ""}) > len(labels)
+        return self if is_clean else self.relabel(labels)
 
     def only(self, kept: NDArray[np.bool_]) -> "Column":
         """The cells of the other values become missing."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from basketry.input.column import Column
 from basketry.input.delimited import Cells, Delimited
 from basketry.input.files import SAMPLE_BYTES, File
-from basketry.input.grid import is_total
+from basketry.input.grid import Grid, is_total
 from basketry.input.header import find_named_header, interpret
 from basketry.input.names import fold
 from basketry.input.options import Layout
@@ -24,7 +24,14 @@ def read_csv(file: File, layout: Layout, wanted: list[Any], only_wanted: bool) -
         table = _named_columns(text, wanted)
         if table is not None:
             return table
-    return interpret(text.grid(text.cells()), layout, wanted)
+    return interpret(_grid(text, text.cells()), layout, wanted)
+
+
+def _grid(text: Delimited, cells: Cells) -> Grid:
+    lines = cells.lines(np.arange(len(cells.widths)))
+    grid = Grid(text.file, cells.offsets(), Column(cells.texts, cells.codes), lines)
+    grid.usual_decimal = text.usual_decimal
+    return grid
 
 
 class NamedColumns(Table):
@@ -49,7 +56,7 @@ def _named_columns(text: Delimited, wanted: list[Any]) -> Table | None:
     sample = text.sample()
     if not any(map(str.strip, sample.texts)):
         return None
-    start = text.grid(sample)
+    start = _grid(text, sample)
     top = find_named_header(start.sample, wanted)
     if top is None or start.has_units(top + 1) or _may_end_in_total(text):
         return None

@@ -15,7 +15,6 @@ from basketry.errors import InputError, ResultTooLarge
 from basketry.input.allowance import allowance, too_large
 from basketry.input.column import Column
 from basketry.input.files import File
-from basketry.input.grid import Grid
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to occur within a cell, so it loses ties
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-~])"?(\r\n?|\n)', re.IGNORECASE)  # as Excel writes it
@@ -24,15 +23,20 @@ _USUALLY = 0.8
 
 
 class Cells:
-    """Row r has `widths[r]` of the `codes`, or one for each of the columns asked for."""
+    """Row r has `widths[r]` of the `codes`, or one for each of the columns asked for.
 
-    def __init__(self, text: "Delimited", end: int, columns: Sequence[int] | None = None) -> None:
+    Empty cells at the end of a row count in its width only with `padding`.
+    """
+
+    def __init__(
+        self, text: "Delimited", end: int, columns: Sequence[int] | None = None, padding: bool = False
+    ) -> None:
         file, self.first_line = text.file, text.first_line
         context = Context(*allowance.get())
         with file.open() as stream:
             source = stream.fileno() if file.size_on_disk else file.data
             try:
-                split = split_cells(context, source, text.start, end, text.mark[0], columns)
+                split = split_cells(context, source, text.start, end, text.mark[0], columns, padding)
             except InputError as error:
                 raise InputError(f"{file.name} cannot be read. {error}") from None
             except ResultTooLarge as error:
@@ -82,17 +86,11 @@ class Delimited:
 
     def sample(self) -> Cells:
         """The whole rows among the first bytes."""
-        cells = Cells(self, min(len(self.file.start), self.end))
+        cells = Cells(self, min(len(self.file.start), self.end), padding=True)
         if len(self.file.start) < self.end and len(cells.widths) > 1:
             cells.widths = cells.widths[:-1]
             cells.codes = cells.codes[: cells.widths.sum()]
         return cells
-
-    def grid(self, cells: Cells) -> Grid:
-        lines = cells.lines(np.arange(len(cells.widths)))
-        grid = Grid(self.file, cells.offsets(), Column(cells.texts, cells.codes), lines)
-        grid.usual_decimal = self.usual_decimal
-        return grid
 
 
 def _separator(file: File) -> str:

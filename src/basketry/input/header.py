@@ -17,7 +17,15 @@ from basketry.input.rows import Rows
 from basketry.input.table import Table
 
 _MOST_TITLES = 20
-_CAPTION = re.compile(r"\b(report|exported|generated|printed|transactions)\b|:$", re.IGNORECASE)
+_ENOUGH_KEYS = 5
+_CELLS_PER_LOOK = 1 << 16
+# Wording that no item has. "Sales report" is left to the user, since "annual report" may be on sale.
+_CAPTION = re.compile(
+    r"^(transactions|items?|item\(s\)|itemsets?|products|purchases)$|:$"
+    r"|\b(report|exported|generated|printed|created)\b.*\d+[-./]\d\d?[-./]\d\d",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"# \D")  # unlike "# 10 envelope"
 
 
 def find_named_header(sample: Sequence[Sequence[str]], wanted: Sequence[Any]) -> int | None:
@@ -109,22 +117,25 @@ def _below_lone_rows(grid: Grid, first: int) -> int:
 def _below_titles(grid: Grid) -> int:
     """Above baskets, a title is a # comment, or shares nothing with them and shows what it is.
 
-    It does so by its wording, or by a blank line or numbered header below it. Else it may be a rare basket.
+    It does so by its wording, by a numbered header below it, or by a blank line where the baskets have none.
+    Else it may be a rare basket.
     """
     first = 0
     is_set_off = np.diff(grid.lines[:SAMPLE_ROWS]) > 1
     for row, cells in enumerate(grid.sample[: min(len(is_set_off), _MOST_TITLES)]):
-        if cells[0].startswith("# ") and row == first:
+        if _COMMENT.match(cells[0]) and row == first:
             first = row + 1
             continue
         if not grid.is_lone(row) or _is_numbered(grid, row):
             break
+        if grid.file.header and not grid.is_lone(row + 1) and not _is_numbered(grid, row + 1):
+            break  # the header that was promised
         is_short = sum(map(bool, cells)) <= 2
         if not is_short and grid.extents[row] >= grid.extents[row + 1 :].max():
             break
         if (
-            (is_set_off[row] and not is_set_off[row + 1 : row + 3].any())
-            or (is_short and row == first and _is_caption(grid, row))
+            (is_set_off[row] and not is_set_off[_below_lone_rows(grid, row) :].any())
+            or (is_short and _is_caption(grid, row))
             or (is_short and grid.is_lone(row + 1) and _is_numbered(grid, row + 1))
         ):
             first = row + 1
@@ -153,6 +164,18 @@ def _is_numbered(grid: Grid, row: int) -> bool:
     return names == [f"{start[1]}{int(start[2]) + at}" for at in range(len(names))]
 
 
+def _recurs_in_other_columns(grid: Grid, row: int) -> bool:
+    own = grid.span(row)
+    position_of = np.full(len(grid.values), -1, np.int32)
+    position_of[grid.codes[own]] = grid.positions[own]
+    for start in range(own.stop, len(grid.codes), _CELLS_PER_LOOK):
+        later = slice(start, start + _CELLS_PER_LOOK)
+        expected = position_of[grid.codes[later]]
+        if ((expected >= 0) & (expected != grid.positions[later])).any():
+            return True
+    return False
+
+
 def _are_baskets(grid: Grid, first: int) -> bool:
     """Whether the rows from `first` on vary in length and that row's values recur in other columns."""
     extents, rows = grid.extents[first:], grid.sample[first:]
@@ -162,13 +185,9 @@ def _are_baskets(grid: Grid, first: int) -> bool:
     margin = int(grid.positions[grid.offsets[first] :].min())
     if 2 * sum(len(set(row) - {""}) < len(row) - margin for row in rows) > len(rows) > 2:
         return False
-    own, later = grid.span(first), slice(grid.offsets[first + 1], None)
-    position_of = np.full(len(grid.values), -1, np.int32)
-    position_of[grid.codes[own]] = grid.positions[own]
-    expected = position_of[grid.codes[later]]
-    if not ((expected >= 0) & (expected != grid.positions[later])).any():
+    if not _recurs_in_other_columns(grid, first):
         return False
-    if extents[0] == extents.max() and np.mean(grid.value_counts[grid.codes[own]] > 1) < 0.5:
+    if extents[0] == extents.max() and np.mean(grid.value_counts[grid.codes[grid.span(first)]] > 1) < 0.5:
         return False
     if _is_numbered(grid, first) and rows[0][0] == "0":
         raise _unclear(grid, first, layout="baskets")
@@ -189,11 +208,12 @@ def _are_baskets_below_lone_rows(grid: Grid, first: int) -> bool:
 
 
 def _starts_with_keys(grid: Grid, first: int) -> bool:
+    """Whether each row starts differently: with a number, or with a name that occurs nowhere else."""
     starts = grid.codes[grid.offsets[first:-1]]
-    is_keyed = all(row[0][-1:].isdecimal() for row in grid.sample[first:])
-    # Two numbered items differ by chance, so there the keys must occur nowhere else.
-    is_telling = len(starts) > 2 or grid.value_counts[starts].max() == 1
-    return is_keyed and is_telling and np.bincount(starts).max() == 1
+    if len(starts) > len(grid.values) or np.bincount(starts).max() > 1:
+        return False
+    are_names = len(starts) >= _ENOUGH_KEYS and grid.value_counts[starts].max() == 1
+    return are_names or all(row[0][-1:].isdecimal() for row in grid.sample[first:])
 
 
 def _baskets_have_header(grid: Grid, first: int) -> bool:

@@ -22,7 +22,7 @@ def item_column(table: Table, layout: Layout) -> tuple[Column, dict[str, int]]:
     if layout.label is not None:
         if layout.fold_case:
             items = items.relabel(commonest_spellings(as_list(items.values), items.counts()))
-        items = items.relabel(_display_names(table, items, layout.label))
+        items = items.relabel(_display_names(table, items, layout))
     if layout.quantity is not None:
         from basketry.input.numbers import require_numbers
 
@@ -65,10 +65,10 @@ def _aliases(given: Column, named: Column) -> dict[str, Any]:
     return {as_text(item): names[at] for item, at in pairs if at >= 0}
 
 
-def _display_names(table: Table, items: Column, label: Any) -> list[Any]:
+def _display_names(table: Table, items: Column, layout: Layout) -> list[Any]:
     """A name for each item. Items that would share one are told apart by their codes."""
-    codes = as_list(items.values)
-    if isinstance(label, Mapping) or hasattr(label, "to_dict"):
+    codes, label = as_list(items.values), layout.label
+    if layout.label_column is None:
         given = label if isinstance(label, Mapping) else label.to_dict()
         by_text = {str(code): name for code, name in given.items()}
         named = Column.from_objects(given.get(code, by_text.get(str(code))) for code in codes)

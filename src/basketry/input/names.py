@@ -1,7 +1,9 @@
-"""Matching the names that users type to columns and labels."""
+"""Matching the names that users type to files, columns and labels."""
 
+import os
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 # difflib takes some microseconds for each candidate.
@@ -14,6 +16,9 @@ def clean(text: str) -> str:
 
 def clean_all(values: list[Any]) -> list[Any]:
     """Values that are not text stay as they are."""
+    with suppress(TypeError):
+        if "".join(values).isascii():
+            return list(map(str.strip, values))
     return [(v.strip() if v.isascii() else clean(v)) if type(v) is str else v for v in values]
 
 
@@ -24,6 +29,11 @@ def as_text(label: Any) -> str:
 
 def fold(name: Any) -> str:
     return clean(str(name)).casefold()
+
+
+def is_path(data: Any) -> bool:
+    """Whether `data` names a file or is an open one."""
+    return isinstance(data, str | os.PathLike) or hasattr(data, "readline")
 
 
 def several(names: Any) -> list[Any]:

@@ -15,12 +15,12 @@ from basketry.input.column import Column, translate
 from basketry.input.files import File
 from basketry.input.frames import as_table
 from basketry.input.layouts import join_columns
-from basketry.input.names import fold, match_name, show
+from basketry.input.names import fold, is_path, match_name, show
 from basketry.input.numbers import read_numbers, require_numbers, show_number
 from basketry.input.onehot import is_flag, presence
 from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list, without_missing
-from basketry.input.sources import is_path, read_table, rows_of
+from basketry.input.sources import read_table, rows_of
 from basketry.input.table import Table
 from basketry.transactions import Transactions
 

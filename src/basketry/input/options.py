@@ -1,8 +1,10 @@
 """The options that say how data is laid out."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from basketry.errors import InputError
+from basketry.input.names import several
 
 _TAKES = {
     "baskets": ("item", "item_sep", "columns", "exclude"),
@@ -25,6 +27,15 @@ class Layout(NamedTuple):
     item_sep: str | None = None
     decimal: str | None = None
     fold_case: bool = False
+
+    @property
+    def label_column(self) -> Any:
+        """`label`, unless that is a mapping or a series of names."""
+        return None if isinstance(self.label, Mapping) or hasattr(self.label, "to_dict") else self.label
+
+    def named_columns(self) -> list[Any]:
+        options = (self.basket, self.item, self.quantity, self.label_column, self.columns, self.exclude)
+        return [name for names in options for name in several(names)]
 
     def settled(self) -> "Layout":
         """With the layout that the other options imply, once they are known to agree with it."""

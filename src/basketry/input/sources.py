@@ -1,6 +1,5 @@
 """Chooses the reader for a file or for data in memory, and hands its result to the layouts."""
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,16 +13,12 @@ from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.frames import as_table, with_named_levels
 from basketry.input.layouts import table_rows
-from basketry.input.names import several
+from basketry.input.names import is_path, several
 from basketry.input.options import Layout
 from basketry.input.rows import Rows, as_list
 from basketry.input.table import ObjectTable, Table
 
 _FILE_OPTIONS = ("sep", "encoding", "header", "sheet", "format")
-
-
-def is_path(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike) or hasattr(data, "readline")
 
 
 def split_options(data: Any, options: Mapping[str, Any]) -> tuple[Any, Layout]:
@@ -38,15 +33,15 @@ def split_options(data: Any, options: Mapping[str, Any]) -> tuple[Any, Layout]:
     return data, Layout(**given)
 
 
-def read_table(data: Any, columns: Any = None, **options: Any) -> Table:
-    """The columns of a frame or file. Naming the `columns` needed finds the header and saves time."""
-    data, layout = split_options(data, options)
-    table = open_data(data, Layout("table"), several(columns), only_wanted=columns is not None)
+def read_table(data: Any, decimal: str | None = None, **file_options: Any) -> Table:
+    """The columns of a frame or file."""
+    data = File(data, **file_options) if is_path(data) else data
+    table = open_data(data, Layout("table"), [])
     if isinstance(table, Rows):
         raise InputError(
             f"{getattr(data, 'name', 'The data')} holds baskets, where named columns are needed."
         )
-    table.decimal = layout.decimal
+    table.decimal = decimal
     return table
 
 
@@ -98,9 +93,7 @@ def _open_file(file: File, layout: Layout, wanted: list[Any], only_wanted: bool)
 
 def _open(data: Any, layout: Layout, by: Any = None) -> tuple[Table | Rows, Layout]:
     layout = layout.settled()
-    is_named = not isinstance(layout.label, Mapping) and not hasattr(layout.label, "to_dict")
-    named = [by, layout.basket, layout.item, layout.quantity, layout.label if is_named else None]
-    wanted = [name for names in (*named, layout.columns, layout.exclude) for name in several(names)]
+    wanted = [*several(by), *layout.named_columns()]
     only_wanted = layout.item is not None and (layout.basket is not None or layout.item_sep is not None)
     opened = open_data(data, layout, wanted, only_wanted)
     if isinstance(opened, Table) and isinstance(opened.names, range):

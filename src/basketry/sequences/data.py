@@ -1,6 +1,5 @@
 """Sequences of baskets ready for mining, from data in memory or from a file."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from basketry.arguments import WrongType, near_match
 from basketry.errors import InputError
+from basketry.input.names import is_path
 from basketry.input.rows import Rows
 from basketry.ragged import frozen
 from basketry.sequences.nested import nested_rows
@@ -48,7 +48,7 @@ class Sequences:
         options = (sequence, time, item, time_format, quantity, label, decimal)
         if type(data) in (list, tuple) and not fold_case and all(option is None for option in options):
             self._fill(*nested_rows(data))
-        elif _is_file(data):
+        elif is_path(data):
             raise InputError(
                 "Sequences takes data in memory. For a file, call basketry.read_sequences(path)."
             )
@@ -117,7 +117,7 @@ def read_sequences(
     from basketry.input.files import File
     from basketry.sequences.sources import EventLayout, sequence_rows
 
-    if not _is_file(path):
+    if not is_path(path):
         raise InputError(
             f"read_sequences takes a path, not a {type(path).__name__}. For data in memory, call Sequences."
         )
@@ -137,10 +137,6 @@ def check_layout(function: str, layout: Iterable[str], others: Iterable[str] = (
             raise WrongType(f"{function}() has no argument {name!r}.{near_match(name, [*others, *known])}")
 
 
-def _is_file(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike) or hasattr(data, "readline")
-
-
 def as_sequences(data: Any, **layout: Any) -> Sequences:
     """What `mine_sequences` does with its `data`."""
     if isinstance(data, Sequences):
@@ -153,4 +149,4 @@ def as_sequences(data: Any, **layout: Any) -> Sequences:
         raise InputError(
             "Transactions have no order in time. Pass Sequences, or the table that they came from."
         )
-    return read_sequences(data, **layout) if _is_file(data) else Sequences(data, **layout)
+    return read_sequences(data, **layout) if is_path(data) else Sequences(data, **layout)

@@ -1,6 +1,5 @@
 """Chooses the reader for sequence data, and turns a table of events into sequences."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,9 +54,7 @@ class EventLayout(NamedTuple):
         ).settled()
 
     def columns(self) -> list[Any]:
-        is_named = not isinstance(self.label, Mapping) and not hasattr(self.label, "to_dict")
-        named = (self.sequence, self.time, self.item, self.quantity, self.label if is_named else None)
-        return [name for names in named for name in several(names)]
+        return [*several(self.time), *self.for_items().named_columns()]
 
 
 def sequence_rows(data: Any, layout: EventLayout, is_spmf: bool = False) -> SequenceRows:

@@ -5,10 +5,10 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry._native.arrays import parse_integers
 from basketry.errors import InputError
 from basketry.input.files import File
-from basketry.input.rows import Rows, code_integers
+from basketry.input.fimi import NoInteger, integer_lines
+from basketry.input.rows import Rows
 
 SEQUENCE_END = -2
 
@@ -31,15 +31,13 @@ def _complaint(file: File, number: int, rule: str) -> InputError:
 
 def read_spmf(file: File) -> tuple[Rows, NDArray[np.int64]]:
     """The baskets, and where each sequence starts among them."""
-    text = _IGNORED.sub("", file.text) if any(mark in file.text for mark in "#%@<") else file.text
     try:
-        lines, numbers = parse_integers(text.encode())
-    except ValueError as error:
+        rows = integer_lines(file, _IGNORED)[0]
+    except NoInteger as error:
         raise _complaint(
             file, error.args[0], "there are only integers of up to 18 digits between spaces"
         ) from None
-    if not len(numbers):
-        raise InputError(f"{file.name} is empty.")
+    lines, numbers = rows.offsets, np.take(rows.values, rows.codes)
     if numbers.min() < SEQUENCE_END:
         line = int(lines.searchsorted(numbers.argmin(), "right"))
         raise _complaint(file, line, "the only negative numbers are -1 and -2")
@@ -57,5 +55,4 @@ def read_spmf(file: File) -> tuple[Rows, NDArray[np.int64]]:
     ends_basket = is_item & ~continues
     basket_offsets = np.append(0, np.flatnonzero(ends_basket[is_item]) + 1)
     offsets = np.append(0, np.flatnonzero(ends_basket).searchsorted(sequence_ends, "right"))
-    values, codes = code_integers(numbers[is_item])
-    return Rows(basket_offsets, codes, values), offsets
+    return Rows(basket_offsets, rows.codes[is_item], rows.values), offsets
