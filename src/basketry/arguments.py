@@ -84,6 +84,14 @@ def near_match(word: Any, choices: Iterable[str]) -> str:
     return f" Did you mean {matches[0]!r}?" if matches else ""
 
 
+def check_options(function: str, options: Iterable[str], readers: Iterable[Any], own: Iterable[str]) -> None:
+    """Keeps a misspelling of a function's `own` argument from being taken for an option of reading."""
+    known = [name for reader in readers for name in reader.__kwdefaults__]
+    for name in options:
+        if name not in known:
+            raise WrongType(f"{function}() has no argument {name!r}.{near_match(name, [*own, *known])}")
+
+
 def check_labels(name: str, value: Any) -> tuple[Hashable, ...] | None:
     """Distinct labels in the order given. A string, or anything that cannot be iterated, is one label."""
     if value is None:

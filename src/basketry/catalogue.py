@@ -12,6 +12,9 @@ from basketry._native.encode import look_up
 from basketry.errors import InputError
 from basketry.input.names import as_text, match_name, suggest
 
+_INT64 = np.dtype(np.int64)
+_NOTHING: MappingProxyType[Any, Any] = MappingProxyType({})
+
 
 class Catalogue:
     """An item's code is its position in `labels`. Immutable.
@@ -30,12 +33,14 @@ class Catalogue:
         aliases: Mapping[str, int] | None = None,
         folds_case: bool = False,
     ) -> None:
-        self.aliases, self._folds_case = MappingProxyType(dict(aliases or {})), folds_case
+        self.aliases, self._folds_case = MappingProxyType(dict(aliases)) if aliases else _NOTHING, folds_case
         self._column_order = tuple(column_order)
         self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
-        self.integers = labels if isinstance(labels, np.ndarray) and labels.dtype == np.int64 else None
+        self.integers = labels if isinstance(labels, np.ndarray) and labels.dtype == _INT64 else None
         self.columns = None if columns is None else tuple(columns)
-        self.bins = MappingProxyType({name: tuple(edges) for name, edges in (bins or {}).items()})
+        self.bins = (
+            MappingProxyType({name: tuple(edges) for name, edges in bins.items()}) if bins else _NOTHING
+        )
 
     def __len__(self) -> int:
         return len(self._labels)

@@ -5,15 +5,13 @@ from typing import Any
 
 from basketry._native import core
 from basketry.errors import InputError
-from basketry.input.allowance import convert_within, excluding_later
+from basketry.input.allowance import convert_within
 from basketry.job import Job, Settings
 from basketry.progress import make_context
 from basketry.query import Query
 from basketry.results import Itemsets, Rules
 from basketry.results.groups import Groups, Result
 from basketry.transactions import split_groups
-
-__all__ = ["Groups", "mine_groups"]
 
 
 def _bytes_held(result: Itemsets | Rules) -> int:
@@ -30,12 +28,12 @@ def mine_groups(
     settings: Settings,
 ) -> Groups[Result]:
     """The memory limit and the progress cover all groups together."""
-    with excluding_later(query.excluding):
-        groups = convert_within(settings.threads, settings.memory_limit, split_groups, data, by, **options)
+    limits = settings.threads, settings.memory_limit
+    groups = convert_within(*limits, query.excluding, split_groups, data, by, **options)
     if not groups:
         raise InputError("The data has no baskets, so there are no groups to mine.")
     results: dict[Any, Result] = {}
-    spent = 0
+    spent = groups.whole.encoded.nbytes if settings.memory_limit else 0
     with make_context(progress=settings.progress) as whole:
 
         def report(_phase: str, _fraction: float) -> None:
@@ -46,7 +44,7 @@ def mine_groups(
             progress=report, memory_limit=settings.memory_limit or core.default_memory_limit()
         )
         for key, transactions in groups:
-            with Job(transactions, query, each, spent) as job:
+            with Job(transactions, query, each, spent + transactions.encoded.nbytes) as job:
                 results[key] = mine(job)
             spent += _bytes_held(results[key])
     return Groups(by, results)

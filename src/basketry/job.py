@@ -8,7 +8,7 @@ from basketry._native import core, engine
 from basketry._native import rules as native_rules
 from basketry._native import top_k as native_top_k
 from basketry.errors import MethodLimit, ResultTooLarge, warn
-from basketry.progress import check_resources, make_context
+from basketry.progress import check_resources, left_of, open_context
 from basketry.query import Query
 from basketry.ragged import Ragged
 from basketry.results import Itemsets, Origin, Rules
@@ -52,16 +52,15 @@ def with_advice(error: ResultTooLarge, changes: list[str]) -> ResultTooLarge:
 
 
 class Job:
-    """Use it in a `with` block. `spent` is the part of the memory limit that earlier results hold."""
+    """Use it in a `with` block. `spent` is what baskets and earlier results hold of the memory limit."""
 
     def __init__(self, transactions: Transactions, query: Query, settings: Settings, spent: int = 0) -> None:
         self.transactions, self.baskets = transactions, transactions.encoded
-        self.query, self.settings = query, settings
-        self.selection = query.selection(transactions.catalogue, len(self.baskets))
-        self.parameters = query.parameters(transactions.catalogue, len(self.baskets))
+        self.catalogue, self.query, self.settings = transactions.catalogue, query, settings
         self.floor = query.threshold(len(self.baskets))
-        limit = settings.memory_limit and max(1, settings.memory_limit - spent)
-        self.context = make_context(settings.threads, limit, settings.progress)
+        self.selection = query.selection(self.catalogue, self.floor)
+        limit = left_of(settings.memory_limit, spent)
+        self.context = open_context(settings.threads, limit, settings.progress)
         self.search: Any = engine
         if settings.method is not None:
             self.search = settings.method.start(transactions, settings.threads, limit)
@@ -98,11 +97,12 @@ class Job:
 
     def origin(self, min_count: int, stats: dict[str, Any]) -> Origin:
         method, threads, memory_limit, _ = self.settings
-        parameters = {**self.parameters, "algorithm": "auto" if method is None else method.name}
+        parameters = self.query.parameters(self.catalogue, self.floor)
+        parameters["algorithm"] = "auto" if method is None else method.name
         if threads is not None:
             parameters["threads"] = threads
         return Origin(
-            self.transactions.catalogue,
+            self.catalogue,
             self.baskets.item_counts(),
             len(self.baskets),
             min_count,
@@ -138,7 +138,7 @@ class Job:
 
     def rules(self) -> Rules:
         call = (self.context, self.baskets, self.selection)
-        splitting = self.query.splitting(self.transactions.catalogue)
+        splitting = self.query.splitting(self.catalogue)
         if self.query.top_k is not None:
             arrays = self._top_rules(splitting, self.query.top_k)
         elif self.settings.method is None:
@@ -168,5 +168,5 @@ class Job:
                 {"max_size": 3},
                 ".",
             )
-            self.floor = self.parameters["min_count"] = floor
+            self.floor = floor
         return arrays

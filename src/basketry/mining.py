@@ -5,37 +5,27 @@ from __future__ import annotations
 from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any, overload
 
-from basketry.arguments import WrongType, near_match
-from basketry.input.allowance import convert_within, excluding_later
+from basketry.arguments import check_options
+from basketry.input.allowance import convert_within
 from basketry.job import Job, Settings, check_settings
 from basketry.progress import Progress
 from basketry.query import Query, itemset_query, rule_query
 from basketry.results import Itemsets, Rules
-from basketry.splitting import split_itemsets
 from basketry.transactions import Transactions, as_transactions, read
 
 if TYPE_CHECKING:
-    from basketry.groups import Groups
-
-__all__ = ["count_itemsets", "iter_itemsets", "mine_itemsets", "mine_rules", "split_itemsets"]
+    from basketry.results.groups import Groups
 
 
 def _check_layout(function: Any, layout: Mapping[str, Any]) -> None:
-    """Keeps a misspelt argument from being taken for an option of `read`."""
-    readers: tuple[Any, ...] = (read, Transactions.__init__)
-    known = [name for reader in readers for name in reader.__kwdefaults__]
-    for name in layout:
-        if name not in known:
-            hint = near_match(name, [*function.__kwdefaults__, *known])
-            raise WrongType(f"{function.__name__}() has no argument {name!r}.{hint}")
+    check_options(function.__name__, layout, (read, Transactions.__init__), function.__kwdefaults__)
 
 
 def _job(data: Any, layout: Mapping[str, Any], query: Query, settings: Settings) -> Job:
-    with excluding_later(query.excluding):
-        transactions = convert_within(
-            settings.threads, settings.memory_limit, as_transactions, data, **layout
-        )
-    return Job(transactions, query, settings)
+    """Baskets that the call itself converts count against its memory limit."""
+    limits = settings.threads, settings.memory_limit
+    transactions = convert_within(*limits, query.excluding, as_transactions, data, **layout)
+    return Job(transactions, query, settings, 0 if transactions is data else transactions.encoded.nbytes)
 
 
 @overload

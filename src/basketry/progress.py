@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 from basketry._native.core import Context
-from basketry.arguments import WrongType, check_optional_integer
+from basketry.arguments import WrongType, check_integer
 
 Progress: TypeAlias = Callable[[str, float], object] | bool | None
 
@@ -58,7 +58,7 @@ def _in_notebook() -> bool:
 class CallContext(Context):
     """Leaving its `with` block clears the bar, or tells a callback that the work is done."""
 
-    reporter: Callable[[str, float], object] | None = None
+    __slots__ = ()
 
     def __enter__(self) -> Self:
         return self
@@ -74,19 +74,29 @@ def check_resources(
     threads: Any, memory_limit: Any, progress: Any
 ) -> tuple[int | None, int | None, Progress]:
     """The three settings that every native call takes."""
-    if isinstance(memory_limit, float) and memory_limit.is_integer():
-        memory_limit = int(memory_limit)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise WrongType(f"progress must be True, False or a function of (phase, fraction), not {progress!r}.")
-    threads = check_optional_integer("threads", threads)
-    return threads, check_optional_integer("memory_limit (in bytes)", memory_limit), progress
+    if threads is not None:
+        threads = check_integer("threads", threads)
+    if memory_limit is not None:
+        is_whole = isinstance(memory_limit, float) and memory_limit.is_integer()
+        memory_limit = check_integer(
+            "memory_limit (in bytes)", int(memory_limit) if is_whole else memory_limit
+        )
+    return threads, memory_limit, progress
+
+
+def left_of(memory_limit: int | None, spent: int) -> int | None:
+    """The default limit needs no deduction, as it is taken from the memory that is still free."""
+    return memory_limit and max(1, memory_limit - spent)
+
+
+def open_context(threads: int | None, memory_limit: int | None, progress: Progress) -> CallContext:
+    """`make_context` for settings that are already checked."""
+    if progress is None or progress is True:
+        return CallContext(threads, memory_limit, Bar(anywhere=progress is True))
+    return CallContext(threads, memory_limit, None if progress is False else progress)
 
 
 def make_context(threads: Any = None, memory_limit: Any = None, progress: Any = None) -> CallContext:
-    threads, memory_limit, progress = check_resources(threads, memory_limit, progress)
-    reporter = Bar(anywhere=progress is True) if progress is None or progress is True else progress
-    if progress is False:
-        reporter = None
-    context = CallContext(threads, memory_limit, reporter)
-    context.reporter = reporter
-    return context
+    return open_context(*check_resources(threads, memory_limit, progress))

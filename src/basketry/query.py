@@ -56,9 +56,9 @@ class Query(NamedTuple):
             return max(1, min(10, -(-n_transactions // 100)))
         return self.min_count or 1
 
-    def selection(self, catalogue: Catalogue, n_transactions: int) -> core.Query:
+    def selection(self, catalogue: Catalogue, min_count: int) -> core.Query:
         return core.Query(
-            self.threshold(n_transactions),
+            min_count,
             self.kind,
             self.min_size,
             self.max_size,
@@ -74,17 +74,19 @@ class Query(NamedTuple):
                 sides[slice(None) if allowed is None else catalogue.side_codes(list(allowed))] |= flag
         return core.RuleQuery(self.min_confidence or 0.0, self.min_lift, self.max_consequent, sides)
 
-    def parameters(self, catalogue: Catalogue, n_transactions: int) -> dict[str, Any]:
+    def parameters(self, catalogue: Catalogue, min_count: int) -> dict[str, Any]:
         """The settings that apply, as JSON values for a result to keep. Items become codes."""
-        chosen: dict[str, Any] = {name: value for name, value in self._asdict().items() if value is not None}
-        for name in ("containing", "excluding", "antecedent", "consequent"):
-            if name in chosen:
+        chosen: dict[str, Any] = {}
+        for name, value in zip(self._fields, self):  # noqa: B905
+            if type(value) is tuple:
                 find = catalogue.codes if name in ("containing", "excluding") else catalogue.side_codes
-                chosen[name] = list(find(list(chosen[name])))
+                chosen[name] = find(list(value))
+            elif value is not None:
+                chosen[name] = value
         if self.min_confidence is not None:
             del chosen["min_size"]
         if chosen.pop("explored"):
-            chosen.update(explore=True, min_count=self.threshold(n_transactions))
+            chosen.update(explore=True, min_count=min_count)
         return chosen
 
 
@@ -171,11 +173,6 @@ def rule_query(
     if itemsets.explored:
         min_lift = JUST_ABOVE_ONE if min_lift is None else min_lift
         max_consequent = max_consequent or 1
-    return itemsets._replace(
-        min_size=2,
-        min_confidence=check_number("min_confidence", min_confidence, 0, 1),
-        min_lift=min_lift,
-        max_consequent=max_consequent,
-        antecedent=check_labels("antecedent", antecedent),
-        consequent=check_labels("consequent", consequent),
-    )
+    min_confidence = check_number("min_confidence", min_confidence, 0, 1)
+    sides = check_labels("antecedent", antecedent), check_labels("consequent", consequent)
+    return Query._make((*itemsets[:4], 2, *itemsets[5:9], min_confidence, min_lift, max_consequent, *sides))

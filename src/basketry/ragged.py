@@ -22,7 +22,8 @@ def code_type(n_items: int) -> np.dtype[Any]:
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """A contiguous, read-only view of `array`."""
-    if array.flags.writeable or not array.flags.c_contiguous:
+    flags = array.flags
+    if flags.writeable or not flags.c_contiguous:
         array = np.ascontiguousarray(array).view()
         array.flags.writeable = False
     return array

@@ -55,7 +55,7 @@ def split_itemsets(
     query = rule_query(itemset_query(min_count=1), **conditions)
     threads, memory_limit, progress = check_resources(threads, memory_limit, progress)
     threads, memory_limit = threads or origin.parameters.get("threads"), memory_limit or origin.memory_limit
-    asked = query.parameters(origin.catalogue, origin.n_transactions)
+    asked = query.parameters(origin.catalogue, origin.min_count)
     parameters = {name: value for name, value in origin.parameters.items() if name not in _ITEMSETS_ONLY}
     parameters.update({name: asked[name] for name in _SPLITTING if name in asked})
     if origin.parameters.get("top_k"):

@@ -75,9 +75,9 @@ class Transactions:
     def _fill(self, rows: Rows) -> None:
         labels, item_of_code = rows.order_items()
         columns = map(rows.columns.get, labels) if rows.columns else None
-        details = columns, rows.bins, dict.fromkeys(rows.columns.values())
+        column_order = dict.fromkeys(rows.columns.values()) if rows.columns else ()
         aliases = _alias_codes(rows, labels) if rows.aliases else None
-        self._catalogue = Catalogue(labels, *details, aliases, rows.folds_case)
+        self._catalogue = Catalogue(labels, columns, rows.bins, column_order, aliases, rows.folds_case)
         self._encoded = _encode(rows, len(labels), item_of_code)
         self._dropped = rows.dropped
 
@@ -191,6 +191,8 @@ def read(
 
 def as_transactions(data: Any, **options: Any) -> Transactions:
     """What every miner does with its `data`. `options` are those of `read`."""
+    if type(data) is list and not options:
+        return Transactions.from_rows(Rows.from_lists(data))
     if isinstance(data, Transactions):
         if options:
             raise InputError(

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 def occurring(codes: NDArray[Any], n_values: int) -> NDArray[np.bool_]:
     """Which of `n_values` codes occur. Codes have 1, 2 or 4 bytes, and those out of range are ignored."""
 
+def positions(chosen: NDArray[np.intp], n_values: int) -> NDArray[np.uint32]: ...
 def number_integers(array: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """The distinct values as they first appear, and each value's position among them."""
 

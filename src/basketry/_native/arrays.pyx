@@ -4,6 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from basketry._native.core cimport view_array
+from basketry.libbasketry cimport BK_NO_ITEM
 
 import numpy as np
 
@@ -16,6 +17,7 @@ cdef enum:
     SIGNALS_EVERY = 1 << 20
 
 cdef object BOOL = np.dtype(np.bool_), INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
+cdef object UINT32 = np.dtype(np.uint32)
 
 
 cdef int mark(const code_t *codes, size_t n_codes, uint8_t *seen, size_t n_values) except -1:
@@ -47,6 +49,20 @@ def occurring(codes, size_t n_values):
     else:
         raise TypeError(f"codes must have 1, 2 or 4 bytes, not {codes.itemsize}")
     return array[:n_values]
+
+
+def positions(chosen, size_t n_values):
+    """For each value, its position among the `chosen` or else NO_ITEM."""
+    cdef const int64_t *values = <const int64_t *>view_array(chosen, INT64)
+    array = np.empty(n_values, UINT32)
+    cdef uint32_t *places = <uint32_t *>view_array(array, UINT32)
+    cdef size_t at
+    for at in range(n_values):
+        places[at] = BK_NO_ITEM
+    for at in range(len(chosen)):
+        if <size_t>values[at] < n_values:
+            places[values[at]] = at
+    return array
 
 
 cdef inline size_t find_slot(const int32_t *slots, size_t mask, const int64_t *distinct, int64_t value) noexcept:

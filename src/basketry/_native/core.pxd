@@ -5,7 +5,7 @@ from basketry.libbasketry cimport *
 
 cdef class Context:
     cdef bk_context *handle
-    cdef object progress
+    cdef readonly object reporter
     cdef object interruption
     cdef int check(self, bk_status status) except -1
 

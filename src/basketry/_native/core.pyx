@@ -21,6 +21,7 @@ STRATEGIES = ("auto", "lists", "bitmaps", "compact", "merged", "tables")
 MAX_BASKETS, MAX_ITEMS, MAX_BASKET_SIZE, NO_ITEM = BK_MAX_BASKETS, BK_MAX_ITEMS, BK_MAX_BASKET_SIZE, BK_NO_ITEM
 
 cdef object INT64 = np.dtype(np.int64), UINT8 = np.dtype(np.uint8), UINT32 = np.dtype(np.uint32)
+cdef object frombuffer = np.frombuffer, DTYPE = np.dtype, NO_ITEMS = np.frombuffer(b"", UINT32)
 cdef dict CODE_TYPES = {1: UINT8, 2: np.dtype(np.uint16), 4: UINT32}
 
 
@@ -48,14 +49,19 @@ cdef str variable(const char *name):
 
 
 cdef bk_simd chosen_simd() except *:
-    name = variable(b"BASKETRY_SIMD").strip().lower() or "auto"
+    name = variable(b"BASKETRY_SIMD")
+    if not name:
+        return BK_SIMD_BEST
+    name = name.strip().lower() or "auto"
     if name not in TIERS or not bk_simd_supported(TIERS.index(name)):
         raise ValueError(f"BASKETRY_SIMD is {name!r}, but this CPU offers {', '.join(supported_tiers())}.")
     return TIERS.index(name)
 
 
 cdef bk_strategy chosen_strategy() except *:
-    name = variable(b"BASKETRY_STRATEGY") or "auto"
+    name = variable(b"BASKETRY_STRATEGY")
+    if not name:
+        return BK_STRATEGY_AUTO
     if name not in STRATEGIES:
         raise ValueError(f"BASKETRY_STRATEGY is {name!r}; choose from {', '.join(STRATEGIES)}.")
     return STRATEGIES.index(name)
@@ -65,8 +71,8 @@ cdef bk_bool report_progress(void *user, const char *phase, double fraction) noe
     cdef Context context = <Context>user
     try:
         PyErr_CheckSignals()
-        if context.progress is not None:
-            context.progress(phase.decode(), fraction)
+        if context.reporter is not None:
+            context.reporter(phase.decode(), fraction)
     except BaseException as error:
         context.interruption = error
         return False
@@ -74,9 +80,9 @@ cdef bk_bool report_progress(void *user, const char *phase, double fraction) noe
 
 
 cdef class Context:
-    """Runs the native jobs of one call, one at a time. `progress` is called with a phase and a fraction."""
+    """Runs the native jobs of one call, one at a time. `reporter`, if set, is called with a phase and a fraction."""
 
-    def __cinit__(self, threads=None, memory_limit=None, progress=None):
+    def __cinit__(self, threads=None, memory_limit=None, reporter=None):
         cdef bk_settings settings
         memset(&settings, 0, sizeof(settings))
         settings.threads = min(threads or 0, 2**16)
@@ -86,7 +92,7 @@ cdef class Context:
         settings.simd = chosen_simd()
         settings.strategy = chosen_strategy()
         settings.always_split = bool(variable(b"BASKETRY_ALWAYS_SPLIT"))
-        self.progress = progress
+        self.reporter = reporter
         if bk_context_create(&settings, &self.handle) != BK_OK:
             raise MemoryError
 
@@ -123,10 +129,11 @@ cdef class Context:
         stats = {"seconds": {}, "peak_memory": bk_context_peak_memory(self.handle)}
         for entry in entries[:n_stats]:
             name, value = entry.name.decode(), <object>entry.value
-            number = int(value) if value.is_integer() else value
             if entry.kind == BK_STAT_SECONDS:
                 stats["seconds"][name] = value
-            elif entry.kind == BK_STAT_TOTAL:
+                continue
+            number = int(value) if value.is_integer() else value
+            if entry.kind == BK_STAT_TOTAL:
                 stats[name] = number
             else:
                 stats.setdefault(name, []).append(number)
@@ -153,11 +160,11 @@ cdef object wrap_array(const void *block, size_t length, object dtype, object ow
     cdef Memory memory = Memory.__new__(Memory)
     memory.block, memory.owner = <void *>block, owner
     memory.size = length * <size_t>dtype.itemsize
-    return np.frombuffer(memory, dtype)
+    return frombuffer(memory, dtype)
 
 
 cdef object take_array(void *block, size_t length, object dtype):
-    return wrap_array(block, length, np.dtype(dtype), None)
+    return wrap_array(block, length, dtype if isinstance(dtype, DTYPE) else np.dtype(dtype), None)
 
 
 cdef tuple wrap_lists(const bk_lists *lists, object owner):
@@ -192,14 +199,17 @@ cdef tuple take_rules(bk_rules *rules):
 
 
 cdef object take_tally(bk_tally *tally):
-    return int.from_bytes(take_array(tally.digits, tally.n_digits, UINT32), "little")
+    try:
+        return int.from_bytes((<char *>tally.digits)[: 4 * tally.n_digits], "little")
+    finally:
+        bk_release(tally.digits)
 
 
 cdef void *view_array(object array, object dtype) except? NULL:
     cdef Py_buffer view
     if array is None:
         return NULL
-    if array.dtype != dtype:
+    if (found := array.dtype) is not dtype and found != dtype:
         raise TypeError(f"expected an array of {np.dtype(dtype)}, not {array.dtype}")
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
     cdef void *data = view.buf
@@ -213,10 +223,11 @@ cdef bk_lists view_lists(object offsets, object codes) except *:
     lists.n_rows = len(offsets) - 1
     if len(offsets) == 0 or lists.offsets[lists.n_rows] > len(codes):
         raise ValueError("the offsets run past the codes")
-    if codes.dtype.kind not in "iu" or codes.itemsize not in CODE_TYPES:
+    dtype = codes.dtype
+    if dtype.kind not in "iu" or dtype.itemsize not in CODE_TYPES:
         raise TypeError(f"codes must be integers of 1, 2 or 4 bytes, not {codes.dtype}")
-    lists.codes = view_array(codes, codes.dtype)
-    lists.code_width = codes.itemsize
+    lists.codes = view_array(codes, dtype)
+    lists.code_width = dtype.itemsize
     return lists
 
 
@@ -245,6 +256,12 @@ cdef class Baskets:
     def __reduce__(self):
         return restore_baskets, (*self.lists(), bk_transactions_n_items(self.handle))
 
+    @property
+    def nbytes(self):
+        cdef bk_lists lists = bk_transactions_baskets(self.handle)
+        cdef size_t n_counts = bk_transactions_n_items(self.handle)
+        return 8 * (lists.n_rows + 1) + lists.code_width * lists.offsets[lists.n_rows] + 4 * n_counts
+
     def lists(self):
         """Offsets and codes. Codes are distinct within a basket and keep the order they were given in."""
         cdef bk_lists lists = bk_transactions_baskets(self.handle)
@@ -264,6 +281,10 @@ def restore_baskets(offsets, codes, n_items):
     return Baskets(Context(), offsets, codes, n_items)
 
 
+cdef object item_array(items):
+    return np.array(items, UINT32) if len(items) else NO_ITEMS
+
+
 cdef bk_items view_items(object items) except *:
     return bk_items(<const uint32_t *>view_array(items, UINT32), len(items))
 
@@ -272,7 +293,7 @@ cdef class Query:
     """A bk_query that owns its arrays of item codes."""
 
     def __cinit__(self, min_count, kind="frequent", min_size=1, max_size=None, containing=(), excluding=(), focus=()):
-        self.item_arrays = tuple([np.array(items, UINT32) for items in (containing, excluding, focus)])
+        self.item_arrays = (item_array(containing), item_array(excluding), item_array(focus))
         # Anything past the limits on the data selects as the limit plus one does.
         self.value.min_count = min(min_count, MAX_BASKETS + 1)
         self.value.kind = KINDS.index(kind)

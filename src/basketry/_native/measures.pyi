@@ -9,7 +9,7 @@ def ratios(
     count: NDArray[np.int64],
     antecedent_count: NDArray[np.uint32] | None = None,
     consequent_count: NDArray[np.uint32] | None = None,
-) -> NDArray[np.float64]: ...
+) -> tuple[NDArray[np.float64], ...]: ...
 def log_fisher(
     context: Context,
     n: int,

@@ -23,7 +23,7 @@ cdef bk_rule_counts view_counts(uint32_t n, count, antecedent_count, consequent_
 
 
 def ratios(Context context not None, n, count, antecedent_count=None, consequent_count=None):
-    """A row of supports and, given the side counts, rows of confidences and lifts."""
+    """Supports and, given the side counts, confidences and lifts."""
     cdef bk_rule_counts rules = view_counts(n, count, antecedent_count, consequent_count)
     cdef size_t n_measures = 3 if rules.antecedent_counts else 1
     cdef double *values
@@ -31,7 +31,10 @@ def ratios(Context context not None, n, count, antecedent_count=None, consequent
     with nogil:
         status = bk_measure_ratios(context.handle, &rules, &values)
     context.check(status)
-    return take_array(values, n_measures * rules.n_rows, FLOAT64).reshape(n_measures, rules.n_rows)
+    block = take_array(values, n_measures * rules.n_rows, FLOAT64)
+    if n_measures == 1:
+        return (block,)
+    return block[: rules.n_rows], block[rules.n_rows : 2 * rules.n_rows], block[2 * rules.n_rows :]
 
 
 def log_fisher(Context context not None, n, count, antecedent_count not None, consequent_count not None):

@@ -30,6 +30,7 @@ def excluding_later(labels: Collection[Any] | None) -> Iterator[None]:
 def convert_within(
     threads: int | None,
     memory_limit: int | None,
+    excluding: Collection[Any] | None,
     convert: Callable[..., Converted],
     /,
     *arguments: Any,
@@ -37,7 +38,10 @@ def convert_within(
 ) -> Converted:
     token = allowance.set((threads, memory_limit))
     try:
-        return convert(*arguments, **options)
+        if not excluding:
+            return convert(*arguments, **options)
+        with excluding_later(excluding):
+            return convert(*arguments, **options)
     finally:
         allowance.reset(token)
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import arrays, encode
-from basketry._native.core import NO_ITEM
 from basketry.input.allowance import allowance
 
 # Numbers stay in an array, so that many distinct ones cost no Python object each.
@@ -55,19 +54,15 @@ class Rows:
         used = arrays.occurring(self.codes, len(self.values)).nonzero()[0]
         labels: Values
         if isinstance(self.values, np.ndarray):
+            used = used[self.values[used].argsort(kind="stable")]
             labels = self.values[used]
-            if len(labels) > 1 and not (labels[:-1] < labels[1:]).all():
-                order = labels.argsort(kind="stable")
-                used, labels = used[order], labels[order]
         else:
             try:
                 ordered = _sorted_codes(used.tolist(), self.values)
             except TypeError:
                 ordered = used.tolist()
             used, labels = np.array(ordered, np.intp), [self.values[code] for code in ordered]
-        item_of_code = np.full(len(self.values), NO_ITEM, np.uint32)
-        item_of_code[used] = np.arange(len(used), dtype=np.uint32)
-        return labels, item_of_code
+        return labels, arrays.positions(used, len(self.values))
 
 
 def _sorted_codes(codes: list[int], labels: list[Any]) -> list[int]:
@@ -87,6 +82,8 @@ def as_list(values: Values) -> list[Any]:
 
 def code_integers(*parts: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Values and codes for the integers of some arrays, end to end. Small ones are their own codes."""
+    if len(parts) == 1 and parts[0].dtype.char == "B":
+        return np.arange(256), np.ascontiguousarray(parts[0])
     parts = tuple(part for part in parts if len(part))
     if not parts:
         return np.empty(0, np.int64), np.empty(0, np.uint8)

@@ -13,21 +13,22 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from basketry._native.arrow import NUMBER_FORMATS, Batch
 from basketry.errors import InputError
 from basketry.ragged import Column, Nested, Ragged, frozen, offsets_of
 
 if TYPE_CHECKING:
     from basketry.results.origin import Origin
 
-_NUMBER_TYPES = {np.dtype(code): pa.from_numpy_dtype(np.dtype(code)) for code in "bBhHiIqQfd"}
+_NUMBER_TYPES = {dtype: pa.from_numpy_dtype(dtype) for dtype in NUMBER_FORMATS}
 _DICTIONARIES: WeakKeyDictionary[Origin, pa.Array] = WeakKeyDictionary()
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
-    kind = _NUMBER_TYPES.get(values.dtype)
-    if kind is None:
-        return pa.array(values, from_pandas=True)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(frozen(values))], 0)
+    """For integers and floats."""
+    return pa.Array.from_buffers(
+        _NUMBER_TYPES[values.dtype], len(values), [None, pa.py_buffer(frozen(values))], 0
+    )
 
 
 def _from_texts(texts: Sequence[str]) -> pa.Array:
@@ -68,30 +69,36 @@ def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
     return _DICTIONARIES[origin]
 
 
-def _lists(offsets: NDArray[np.int64], members: pa.Array) -> pa.Array:
-    buffers = [None, pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(
-        pa.large_list(members.type), len(offsets) - 1, buffers, 0, children=[members]
-    )
-
-
-def _array(column: Column, dictionary: pa.Array, plain: bool) -> pa.Array:
+def _lists(column: Ragged | Nested, labels: pa.Array | None) -> tuple[Any, Any]:
     if isinstance(column, Nested):
-        return _lists(column.offsets, _array(column.elements, dictionary, plain))
-    if not isinstance(column, Ragged):
-        return from_numpy(column)
-    codes = column.codes
-    if plain:
-        return _lists(column.offsets, dictionary.take(from_numpy(codes)))
-    kind = pa.dictionary(_NUMBER_TYPES[codes.dtype], dictionary.type)
-    members = pa.DictionaryArray.from_buffers(kind, len(codes), [None, pa.py_buffer(codes)], dictionary, 0)
-    return _lists(column.offsets, members)
+        return column.offsets, _lists(column.elements, labels)
+    return column.offsets, column.codes if labels is None else labels.take(from_numpy(column.codes))
 
 
-def table_of(columns: Mapping[str, Column], dictionary: pa.Array, plain: bool = False) -> pa.Table:
-    """`plain` copies each label into place; otherwise the codes index the dictionary."""
-    arrays = [_array(column, dictionary, plain) for column in columns.values()]
-    return pa.Table.from_arrays(arrays, list(columns))
+def _other_values(name: str, values: NDArray[Any]) -> pa.Array:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError) as error:
+        raise InputError(
+            f"The values of the column {name!r} share no Arrow type ({error}). Add it again as text."
+        ) from None
+
+
+def table_of(columns: Mapping[str, Column], dictionary: Any, plain: bool = False) -> pa.Table:
+    """`plain` copies each label into place. Otherwise codes index `dictionary`, an Arrow or NumPy array."""
+    shared: dict[str, Any] = {}
+    converted: list[tuple[int, str, pa.Array]] = []
+    for name, column in columns.items():
+        if not isinstance(column, np.ndarray):
+            shared[name] = _lists(column, dictionary if plain else None)
+        elif column.dtype in NUMBER_FORMATS:
+            shared[name] = frozen(column)
+        else:
+            converted.append((len(shared) + len(converted), name, _other_values(name, column)))
+    table = pa.Table.from_batches([pa.record_batch(Batch(shared, None if plain else dictionary))])
+    for position, name, values in converted:
+        table = table.add_column(position, name, values)
+    return table
 
 
 def is_list(kind: pa.DataType) -> bool:

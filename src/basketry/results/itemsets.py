@@ -42,7 +42,7 @@ class Itemsets(Table):
         progress: Any = None,
     ) -> Rules:
         """Split these itemsets into rules. Subsets that are not here are counted, after `load` in `data`."""
-        from basketry.mining import split_itemsets
+        from basketry.splitting import split_itemsets
 
         columns = split_itemsets(
             self.items,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.arguments import WrongType, near_match
+from basketry.arguments import check_options
 from basketry.errors import InputError
 from basketry.input.names import is_path
 from basketry.input.rows import Rows
@@ -129,12 +129,7 @@ def read_sequences(
 
 
 def check_layout(function: str, layout: Iterable[str], others: Iterable[str] = ()) -> None:
-    """Keeps a misspelt argument from being taken for an option of reading."""
-    readers: tuple[Any, ...] = (Sequences.__init__, read_sequences)
-    known = [name for reader in readers for name in reader.__kwdefaults__]
-    for name in layout:
-        if name not in known:
-            raise WrongType(f"{function}() has no argument {name!r}.{near_match(name, [*others, *known])}")
+    check_options(function, layout, (Sequences.__init__, read_sequences), others)
 
 
 def as_sequences(data: Any, **layout: Any) -> Sequences:

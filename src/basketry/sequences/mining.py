@@ -6,9 +6,9 @@ import numpy as np
 
 from basketry._native import core, sequences
 from basketry.errors import ResultTooLarge
-from basketry.input.allowance import convert_within, excluding_later
+from basketry.input.allowance import convert_within
 from basketry.job import with_advice
-from basketry.progress import Progress, make_context
+from basketry.progress import Progress, check_resources, left_of, open_context
 from basketry.query import count_for_support
 from basketry.ragged import Ragged
 from basketry.results import Origin, SequentialPatterns
@@ -49,9 +49,10 @@ def mine_sequences(
         progress: False, or a function of the phase and its fraction. By default, a bar on a terminal.
     """
     query = sequence_query(min_support, min_count, kind, max_size, excluding, algorithm, layout)
-    with make_context(threads, memory_limit, progress) as context:
-        with excluding_later(query.excluding):
-            source = convert_within(threads, memory_limit, as_sequences, data, **layout)
+    threads, memory_limit, progress = check_resources(threads, memory_limit, progress)
+    source = convert_within(threads, memory_limit, query.excluding, as_sequences, data, **layout)
+    spent = 0 if source is data else source.baskets.encoded.nbytes
+    with open_context(threads, left_of(memory_limit, spent), progress) as context:
         catalogue, baskets = source.baskets.catalogue, source.baskets.encoded
         threshold = query.min_count or count_for_support(query.min_support or 1, len(source))
         excluded = catalogue.codes(list(query.excluding)) if query.excluding else []
@@ -63,7 +64,7 @@ def mine_sequences(
             )
         except ResultTooLarge as error:
             raise _with_advice(error, query) from None
-        parameters = query._asdict() | {"excluding": excluded or None, "threads": threads and int(threads)}
+        parameters = query._asdict() | {"excluding": excluded or None, "threads": threads}
         origin = Origin(
             catalogue,
             item_counts,
@@ -71,7 +72,7 @@ def mine_sequences(
             threshold,
             parameters,
             stats=context.stats(),
-            memory_limit=memory_limit and int(memory_limit),
+            memory_limit=memory_limit,
         )
     patterns = SequentialPatterns(Ragged(*elements), offsets, counts, origin)
     if excluded and query.kind == "maximal":
