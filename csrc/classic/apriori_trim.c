@@ -22,7 +22,7 @@ static bool mark_live_items(const bk_levels *levels, uint8_t *live) {
             n_parents += parent != previous;
             previous = parent;
         }
-        if (!bk_tick(levels->run->workers, n)) return false;
+        if (!bk_pace(&levels->run->workers->pacer, n)) return false;
         n = n_parents;
     }
     bk_free(levels->run->context, nodes);
@@ -44,7 +44,7 @@ static bool trim(bk_levels *levels, bk_trimmer *self) {
     for (uint64_t row = 0; row < old.n_rows; row++) {
         const uint32_t *ranks = bk_row(&old, row);
         uint32_t *kept = (uint32_t *)rows.codes + rows.offsets[rows.n_rows], size = 0, n_ranks = bk_row_size(&old, row);
-        if (!bk_tick(run->workers, n_ranks + 1)) return false;
+        if (!bk_pace(&run->workers->pacer, n_ranks + 1)) return false;
         uint64_t hash = 0;
         for (uint32_t i = 0; i < n_ranks; i++) {
             kept[size] = ranks[i];
@@ -100,7 +100,7 @@ static bool load_if_smaller(bk_levels *levels, bk_trimmer *self) {
                        size * sizeof(uint32_t));
                 loaded->offsets[at + 1] = loaded->offsets[at] + size;
             }
-            if (!bk_tick(run->workers, size)) return false;
+            if (!bk_pace(&run->workers->pacer, size)) return false;
         }
     }
     return bk_bitsets_load(levels, loaded, &planes);

@@ -58,7 +58,7 @@ static bool fill(const struct bk_bitsets *self, bk_worker *worker, const uint32_
             uint32_t place = place_of_rank[ranks[at]], wanted = place != 0;
             column[(place - wanted) * n_words] |= mask & -(uint64_t)wanted;
         }
-        if (!bk_tick(worker, size)) return false;
+        if (!bk_pace(&worker->pacer, size)) return false;
     }
     return true;
 }
@@ -90,10 +90,10 @@ bool bk_bitsets_load(bk_levels *levels, const bk_lists *rows, const bk_planes *p
            bk_list_occurrences(run, rows, n_common, run->ranking.n_ranks, &self->occurrences);
 }
 
-static void fill_local(void *state, uint64_t task, bk_worker *worker) {
+static void fill_local(void *state, bk_task task, bk_worker *worker) {
     const bk_levels *levels = state;
     const struct bk_bitsets *self = levels->bitsets;
-    uint32_t root = self->n_common + (uint32_t)task;
+    uint32_t root = self->n_common + (uint32_t)task.index;
     if (!self->local[root].n_words) return;
     uint32_t first = levels->levels[1].first_child[root], n_partners = levels->levels[1].first_child[root + 1] - first;
     const uint32_t *partners = levels->levels[2].ranks + first;
@@ -108,7 +108,8 @@ static bool make_local(bk_levels *levels) {
     struct bk_bitsets *self = levels->bitsets;
     uint32_t n_ranks = run->ranking.n_ranks;
     const uint32_t *first_child = levels->levels[1].first_child;
-    bk_phase(run->context, "bitsets", n_ranks - self->n_common);
+    uint32_t n_roots = n_ranks - self->n_common;
+    bk_phase(run->context, "bitsets", n_roots);
     if (!(self->local = BK_NEW_ZEROED(run->context, block, n_ranks))) return false;
     uint64_t n_words = 0;
     for (uint32_t root = self->n_common; root < n_ranks; root++) {
@@ -124,7 +125,7 @@ static bool make_local(bk_levels *levels) {
         self->local[root].words = words;
         words += (size_t)(first_child[root + 1] - first_child[root]) * self->local[root].n_words;
     }
-    return bk_run_steps(run, n_ranks - self->n_common, fill_local, levels);
+    return bk_run_parts(run, n_roots, n_roots, fill_local, levels);
 }
 
 bool bk_bitsets_begin(bk_levels *levels) {
@@ -192,7 +193,7 @@ static uint32_t tally_partners(const struct bk_bitsets *self, bk_worker *worker,
         while (holders[i] >= self->planes.ends[plane]) plane++;
         const uint32_t *ranks = bk_row(&self->rows, holders[i]), *at = ranks;
         for (; *at != root; at++) n_touched = bk_add_to_tally(worker, n_touched, *at, 1u << plane * BK_PLANE_BITS);
-        if (!bk_tick(worker, (uint64_t)(at - ranks) + 1)) break;
+        if (!bk_pace(&worker->pacer, (uint64_t)(at - ranks) + 1)) break;
     }
     return n_touched;
 }
@@ -215,7 +216,7 @@ void bk_bitsets_count(bk_levels *levels, bk_worker *worker, bk_batch *batch) {
             count += self->kernels->count_both(parent + start, bits + start, planes->ends[plane] - start)
                      << plane * BK_PLANE_BITS;
         batch->counts[i] = (uint32_t)count;
-        if (!bk_tick(worker, at->block->n_words / 4 + 1)) return;
+        if (!bk_pace(&worker->pacer, at->block->n_words / 4 + 1)) return;
     }
 }
 

@@ -81,13 +81,11 @@ static inline bool lets_through(const pass *self, uint32_t item, uint32_t other)
     return frequent;
 }
 
-static void hash_part(void *state, uint64_t task, bk_worker *worker) {
+static void hash_part(void *state, bk_task task, bk_worker *worker) {
     const pass *self = state;
     const bk_run *run = self->run;
     const bk_transactions *transactions = run->transactions;
-    uint64_t n_tasks = bk_tasks_for(run, transactions->n_baskets),
-             end = bk_part_start(transactions->n_baskets, n_tasks, task + 1);
-    for (uint64_t basket = bk_part_start(transactions->n_baskets, n_tasks, task); basket < end; basket++) {
+    for (uint64_t basket = task.first; basket < task.end; basket++) {
         const uint32_t *items = transactions->items + transactions->offsets[basket];
         uint32_t size = (uint32_t)(transactions->offsets[basket + 1] - transactions->offsets[basket]);
         if (self->n_closed) {
@@ -102,7 +100,7 @@ static void hash_part(void *state, uint64_t task, bk_worker *worker) {
                 for (bk_buckets *table = self->open; table < self->open + self->n_open; table++)
                     bk_buckets_add(table, bucket_of_pair(table, items[i], items[j]));
             }
-            if (!bk_tick(worker, (uint64_t)i * self->n_open)) return;
+            if (!bk_pace(&worker->pacer, (uint64_t)i * self->n_open)) return;
         }
     }
 }
@@ -110,9 +108,10 @@ static void hash_part(void *state, uint64_t task, bk_worker *worker) {
 bool bk_hash_pairs(bk_run *run, bk_buckets *tables, uint32_t n_closed, uint32_t n_new) {
     /* With no level of pairs to come, hashing them would be wasted. */
     if (run->max_size < 2) return true;
-    uint64_t n_tasks = bk_tasks_for(run, run->transactions->n_baskets);
+    uint64_t n_baskets = run->transactions->n_baskets, n_tasks = bk_tasks_for(run, n_baskets);
     bk_phase(run->context, "hash", n_tasks);
-    if (!bk_run_steps(run, n_tasks, hash_part, &(pass){run, tables, tables + n_closed, n_closed, n_new})) return false;
+    if (!bk_run_parts(run, n_baskets, n_tasks, hash_part, &(pass){run, tables, tables + n_closed, n_closed, n_new}))
+        return false;
     for (uint32_t index = n_closed; index < n_closed + n_new; index++)
         if (!bk_buckets_close(run, &tables[index], 2)) return false;
     return true;

@@ -5,12 +5,6 @@
 
 #include "classic/tree.h"
 
-typedef struct ctpro {
-    bk_run *run;
-    bk_builder *builders;
-    bk_tree global;
-} ctpro;
-
 /* A local tree with, per id, the list of the cells that count for the itemset in hand. */
 typedef struct projection {
     bk_tree tree;
@@ -56,7 +50,8 @@ static bool attach_cells(bk_builder *builder, bk_worker *worker, const bk_tree *
     if (!start_with_spine(builder, worker, tree->table, n_paths) || !bk_builder_make_room(builder, worker, n_cells))
         return false;
     for (bk_cell *cell = tree->cells; cell < tree->cells + n_cells; cell++)
-        cell->node = cell->up == BK_NONE ? cell->id : bk_child(builder, tree->cells[cell->up].node, cell->id);
+        cell->node =
+            cell->up == BK_NONE ? cell->id : bk_find_or_add_child(builder, tree->cells[cell->up].node, cell->id);
     return true;
 }
 
@@ -72,7 +67,7 @@ static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths,
             first_of_level = builder->n_cells;
         }
         for (uint32_t i = 0, node = level, cell = BK_NONE; i < size; i++) {
-            if (i) node = bk_child(builder, node, ids[i]);
+            if (i) node = bk_find_or_add_child(builder, node, ids[i]);
             uint32_t newest = builder->nodes[node].cell;
             cell = newest != BK_NONE && newest >= first_of_level ? newest : bk_new_cell(builder, node, cell);
             builder->cells[cell].count += weight;
@@ -125,7 +120,7 @@ static bool recount_below(projection *local, bk_worker *worker, uint32_t top, ui
         out->ids[out->n_left] = id;
         out->counts[out->n_left++] = total;
     }
-    return bk_tick(worker, work);
+    return bk_pace(&worker->pacer, work);
 }
 
 /* Smallest ids go first, because handling an id overwrites only the counts of smaller ones. */
@@ -161,12 +156,13 @@ static void mine_local_tree(const bk_run *run, bk_worker *worker, const bk_tree 
     }
 }
 
-static bool make_local_tree(ctpro *self, bk_worker *worker, uint32_t id, bk_tree *out) {
-    bk_run *run = self->run;
-    bk_builder *builder = &self->builders[worker->index];
-    const bk_tree *global = &self->global;
+static bool make_local_tree(bk_forest *forest, bk_worker *worker, uint32_t id, bk_tree *out) {
+    bk_run *run = forest->run;
+    bk_builder *builder = &forest->builders[worker->index];
+    const bk_tree *global = &forest->global;
     if (!run->method->trace && bk_sweep_pays(run, global, id)) {
         if (!bk_sweep_prefixes(run, builder, worker, global, id, false, out)) return false;
+        if (!out->table.n_ids) return true;
         if (out->table.n_ids > 1)
             return attach_cells(builder, worker, out, global->first_cell[id + 1] - global->first_cell[id]);
     }
@@ -176,33 +172,26 @@ static bool make_local_tree(ctpro *self, bk_worker *worker, uint32_t id, bk_tree
                                   (!run->method->trace || trace_tree(run, builder, worker->items[0], out)));
 }
 
-static void mine_item(void *state, uint64_t task, bk_worker *worker) {
-    ctpro *self = state;
-    bk_run *run = self->run;
-    bk_builder *builder = &self->builders[worker->index];
-    uint32_t id = self->global.table.n_ids - 1 - (uint32_t)task;
-    worker->items[0] = self->global.table.items[id];
-    if (!bk_report(worker, 1, self->global.table.counts[id]) || run->max_size == 1) return;
+static void mine_item(void *state, bk_task task, bk_worker *worker) {
+    bk_forest *forest = state;
+    bk_run *run = forest->run;
+    bk_builder *builder = &forest->builders[worker->index];
+    uint32_t id = bk_id_of_task(forest, task);
+    worker->items[0] = forest->global.table.items[id];
+    if (!bk_report(worker, 1, forest->global.table.counts[id]) || run->max_size == 1) return;
     bk_tree local = {0};
-    if (!make_local_tree(self, worker, id, &local) || !local.table.n_ids) return;
+    if (!make_local_tree(forest, worker, id, &local) || !local.table.n_ids) return;
     builder->n_local_trees++;
     builder->n_local_nodes += builder->n_nodes;
     mine_local_tree(run, worker, &local);
 }
 
-bool bk_ctpro(bk_run *run) {
-    bk_context *context = run->context;
-    ctpro self = {.run = run, .builders = BK_NEW_ZEROED(context, bk_builder, run->n_workers)};
-    bk_paths paths = bk_global_paths(run);
-    bk_phase(context, "tree", 0);
-    if (!self.builders || !build(self.builders, run->workers, &paths, &self.global) ||
-        (run->method->trace && !trace_tree(run, self.builders, BK_NO_ITEM, &self.global)))
-        return false;
-    bk_record(context, "tree_nodes", BK_STAT_TOTAL, self.builders->n_nodes);
-    bk_record(context, "tree_slots", BK_STAT_TOTAL, self.builders->n_cells);
-    bk_builder_free(self.builders, context);
-    bk_phase(context, "mine", paths.table.n_ids);
-    if (!bk_run_reporting_steps(run, paths.table.n_ids, mine_item, &self)) return false;
-    bk_record_local_trees(run, self.builders);
-    return true;
+static bool build_global(bk_forest *forest, const bk_paths *baskets) {
+    bk_run *run = forest->run;
+    if (!build(forest->builders, run->workers, baskets, &forest->global)) return false;
+    bk_record(run->context, "tree_nodes", BK_STAT_TOTAL, forest->builders->n_nodes);
+    bk_record(run->context, "tree_slots", BK_STAT_TOTAL, forest->builders->n_cells);
+    return !run->method->trace || trace_tree(run, forest->builders, BK_NO_ITEM, &forest->global);
 }
+
+bool bk_ctpro(bk_run *run) { return bk_mine_forest(run, build_global, mine_item); }

@@ -67,7 +67,7 @@ static bool count_contained(dhp *self, bk_worker *worker, transaction *row) {
             if (depth-- == 0) return true;
             continue;
         }
-        if (!bk_tick(worker, LOOKUP_WORK)) return false;
+        if (!bk_pace(&worker->pacer, LOOKUP_WORK)) return false;
         uint32_t place = row->places[depth]++, rank = row->path[depth] = row->ranks[place];
         uint32_t node = depth ? child_of(&levels[depth], row->nodes[depth], rank) : rank;
         if (node == BK_NONE) continue;
@@ -121,12 +121,12 @@ static bool hash_larger(dhp *self, bk_worker *worker, transaction *row) {
             bk_buckets_add(&self->table,
                            bucket_with(&self->table, row->items, size, levels->run->ranking.item_of_rank[rank]));
         }
-        if (!bk_tick(worker, (uint64_t)at * size * LOOKUP_WORK + 1)) return false;
+        if (!bk_pace(&worker->pacer, (uint64_t)at * size * LOOKUP_WORK + 1)) return false;
     }
     return true;
 }
 
-static void scan_part(void *state, uint64_t task, bk_worker *worker) {
+static void scan_part(void *state, bk_task task, bk_worker *worker) {
     dhp *self = state;
     const bk_run *run = self->levels->run;
     uint32_t size = self->levels->size, *room = BK_TAKE(&worker->arena, uint32_t, 4 * (size_t)size);
@@ -137,8 +137,7 @@ static void scan_part(void *state, uint64_t task, bk_worker *worker) {
                        .nodes = room + size,
                        .ends = room + 2 * size,
                        .places = room + 3 * size};
-    uint64_t n_tasks = bk_tasks_for(run, run->rows.n_rows), end = bk_part_start(run->rows.n_rows, n_tasks, task + 1);
-    for (uint64_t basket = bk_part_start(run->rows.n_rows, n_tasks, task); basket < end; basket++) {
+    for (uint64_t basket = task.first; basket < task.end; basket++) {
         row.ranks = self->ranks + run->rows.offsets[basket];
         row.size = self->sizes[basket];
         if (!count_contained(self, worker, &row)) return;
@@ -175,7 +174,7 @@ static bool scan(bk_levels *levels) {
     for (uint32_t index = 1; index < run->n_workers; index++)
         self->counts[index] = BK_NEW_ZEROED(run->context, uint32_t, level->n);
     if (!bk_buckets_open(run, 0, (double)BUCKETS_PER_CANDIDATE * level->n, &self->table) ||
-        !bk_run_steps(run, n_tasks, scan_part, self))
+        !bk_run_parts(run, run->rows.n_rows, n_tasks, scan_part, self))
         return false;
     for (uint32_t index = 1; index < run->n_workers; index++) {
         for (uint32_t node = 0; node < level->n; node++) level->counts[node] += self->counts[index][node];

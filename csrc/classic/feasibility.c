@@ -2,7 +2,7 @@
  * be refused at once, where it would otherwise fill the memory or never end. */
 #include <float.h>
 
-#include "classic/layer.h"
+#include "classic/query.h"
 
 /* No shorter itemset has enough subsets to matter. */
 enum { SHORTEST_THREAT = 24, BYTES_PER_ITEMSET = 16 };
@@ -38,7 +38,7 @@ static uint32_t find_long_itemset(bk_run *run) {
         if (n_ranks < possible - possible / 4) continue;
         live[n_live++] = row;
         for (uint32_t i = 0; i < n_ranks; i++) n_touched = bk_add_to_tally(worker, n_touched, bk_row(rows, row)[i], 1);
-        if (!bk_tick(worker, n_ranks)) return 0;
+        if (!bk_pace(&worker->pacer, n_ranks)) return 0;
     }
     for (;;) {
         uint32_t best = 0, most = 0, n_left = 0;
@@ -57,7 +57,7 @@ static uint32_t find_long_itemset(bk_run *run) {
             else
                 while (n_ranks) tally[ranks[--n_ranks]]--;
         }
-        if (!bk_tick(worker, 4 * (uint64_t)n_live + n_touched)) return 0;
+        if (!bk_pace(&worker->pacer, 4 * (uint64_t)n_live + n_touched)) return 0;
         n_live = n_left;
     }
     for (uint32_t i = 0; i < n_touched; i++) tally[worker->touched[i]] = 0;

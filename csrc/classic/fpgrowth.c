@@ -1,12 +1,6 @@
 /* FP-growth (Han, Pei and Yin 2000): a conditional FP-tree for every frequent itemset, down to single paths. */
 #include "classic/tree.h"
 
-typedef struct fpgrowth {
-    bk_run *run;
-    bk_builder *builders;
-    bk_tree global;
-} fpgrowth;
-
 /* The conditional tree of the itemset so far. */
 typedef struct frame {
     bk_tree tree;
@@ -22,7 +16,7 @@ static bool build(bk_builder *builder, bk_worker *worker, const bk_paths *paths,
         uint32_t size = bk_row_size(&paths->rows, row), weight = paths->weights ? paths->weights[row] : 1;
         if (!bk_builder_make_room(builder, worker, size)) return false;
         for (uint32_t i = 0, node = 0, cell = BK_NONE; i < size; i++) {
-            node = bk_child(builder, node, ids[i]);
+            node = bk_find_or_add_child(builder, node, ids[i]);
             cell = node > builder->n_cells ? bk_new_cell(builder, node, cell) : node - 1;
             builder->cells[cell].count += weight;
         }
@@ -66,9 +60,9 @@ static bool project_by_paths(bk_run *run, bk_builder *builder, bk_worker *worker
 }
 
 /* Reports the itemset of `size` items that ends with `id`. If it leaves a tree to mine, that goes in `below`. */
-static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t size, frame *below) {
-    bk_run *run = self->run;
-    bk_builder *builder = &self->builders[worker->index];
+static bool grow(bk_forest *forest, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t size, frame *below) {
+    bk_run *run = forest->run;
+    bk_builder *builder = &forest->builders[worker->index];
     *below = (frame){.mark = bk_arena_position(&worker->arena)};
     worker->items[size - 1] = tree->table.items[id];
     if (!bk_report(worker, size, tree->table.counts[id])) return false;
@@ -88,33 +82,26 @@ static bool grow(fpgrowth *self, bk_worker *worker, const bk_tree *tree, uint32_
     return true;
 }
 
-static void mine_item(void *state, uint64_t task, bk_worker *worker) {
-    fpgrowth *self = state;
-    frame *stack = BK_TAKE(&worker->arena, frame, self->run->max_size);
-    if (!stack || !grow(self, worker, &self->global, self->global.table.n_ids - 1 - (uint32_t)task, 1, stack)) return;
+static void mine_item(void *state, bk_task task, bk_worker *worker) {
+    bk_forest *forest = state;
+    frame *stack = BK_TAKE(&worker->arena, frame, forest->run->max_size);
+    if (!stack || !grow(forest, worker, &forest->global, bk_id_of_task(forest, task), 1, stack)) return;
     for (uint32_t size = 1; size;) {
         frame *top = &stack[size - 1];
         if (top->next_id == top->tree.table.n_ids) {
             bk_arena_rewind(&worker->arena, top->mark);
             size--;
-        } else if (!grow(self, worker, &top->tree, top->next_id++, ++size, top + 1)) {
+        } else if (!grow(forest, worker, &top->tree, top->next_id++, ++size, top + 1)) {
             return;
         }
     }
 }
 
-bool bk_fpgrowth(bk_run *run) {
-    bk_context *context = run->context;
-    fpgrowth self = {.run = run, .builders = BK_NEW_ZEROED(context, bk_builder, run->n_workers)};
-    bk_paths paths = bk_global_paths(run);
-    bk_phase(context, "tree", 0);
-    if (!self.builders || !build(self.builders, run->workers, &paths, &self.global) ||
-        (run->method->trace && !trace_tree(run, self.builders, BK_NO_ITEM, &self.global)))
-        return false;
-    bk_record(context, "tree_nodes", BK_STAT_TOTAL, self.builders->n_cells);
-    bk_builder_free(self.builders, context);
-    bk_phase(context, "mine", paths.table.n_ids);
-    if (!bk_run_reporting_steps(run, paths.table.n_ids, mine_item, &self)) return false;
-    bk_record_local_trees(run, self.builders);
-    return true;
+static bool build_global(bk_forest *forest, const bk_paths *baskets) {
+    bk_run *run = forest->run;
+    if (!build(forest->builders, run->workers, baskets, &forest->global)) return false;
+    bk_record(run->context, "tree_nodes", BK_STAT_TOTAL, forest->builders->n_cells);
+    return !run->method->trace || trace_tree(run, forest->builders, BK_NO_ITEM, &forest->global);
 }
+
+bool bk_fpgrowth(bk_run *run) { return bk_mine_forest(run, build_global, mine_item); }

@@ -28,7 +28,8 @@ static bool visit(const bk_run *run, bk_worker *worker, uint32_t size, uint32_t 
         if (i == 0) n_in_first = n_touched;
     }
     uint32_t n = bk_keep_touched(worker, n_touched, 1), *tally = worker->tally;
-    if (!bk_tick(worker, 2 * n_occurrences) || !(out->ranks = BK_TAKE(&worker->arena, uint32_t, n))) return false;
+    if (!bk_pace(&worker->pacer, 2 * n_occurrences) || !(out->ranks = BK_TAKE(&worker->arena, uint32_t, n)))
+        return false;
     if (n == n_in_first) {
         for (uint32_t i = 0; i < n; i++) {
             tally[worker->touched[i]] = 0;
@@ -54,13 +55,13 @@ static bool visit(const bk_run *run, bk_worker *worker, uint32_t size, uint32_t 
     return bk_report(worker, size, count);
 }
 
-static void expand_item(void *state, uint64_t task, bk_worker *worker) {
+static void expand_item(void *state, bk_task task, bk_worker *worker) {
     const expansion *self = state;
     const bk_run *run = self->run;
     frame *stack = BK_TAKE(&worker->arena, frame, run->max_size);
     const bk_lists *occurrences = &self->occurrences;
-    if (!stack ||
-        !visit(run, worker, 1, (uint32_t)task, bk_row(occurrences, task), bk_row_size(occurrences, task), stack))
+    uint32_t rank = (uint32_t)task.index;
+    if (!stack || !visit(run, worker, 1, rank, bk_row(occurrences, rank), bk_row_size(occurrences, rank), stack))
         return;
     for (uint32_t size = 1; size;) {
         frame *top = &stack[size - 1];
@@ -76,7 +77,8 @@ static void expand_item(void *state, uint64_t task, bk_worker *worker) {
 
 bool bk_expand_closed(bk_run *run) {
     expansion self = {.run = run};
-    bk_phase(run->context, "expand", run->ranking.n_ranks);
-    return bk_list_occurrences(run, &run->rows, 0, run->ranking.n_ranks, &self.occurrences) &&
-           bk_run_reporting_steps(run, run->ranking.n_ranks, expand_item, &self);
+    uint32_t n_ranks = run->ranking.n_ranks;
+    bk_phase(run->context, "expand", n_ranks);
+    return bk_list_occurrences(run, &run->rows, 0, n_ranks, &self.occurrences) &&
+           bk_run_reporting_parts(run, n_ranks, n_ranks, expand_item, &self);
 }

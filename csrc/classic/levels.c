@@ -38,7 +38,7 @@ static bool drop_infrequent(bk_levels *levels) {
     bk_level *level = &levels->levels[size], *above = level - 1;
     for (uint32_t parent = 0, node = 0; parent < above->n; parent++) {
         uint32_t end = above->first_child[parent + 1];
-        if (!bk_tick(levels->run->workers, (uint64_t)(end - node) * size + 1)) return false;
+        if (!bk_pace(&levels->run->workers->pacer, (uint64_t)(end - node) * size + 1)) return false;
         above->first_child[parent] = n_kept;
         for (; node < end; node++) {
             if (level->counts[node] < levels->run->min_count) continue;
@@ -53,7 +53,7 @@ static bool drop_infrequent(bk_levels *levels) {
     return true;
 }
 
-static void report_part(void *state, uint64_t task, bk_worker *worker) {
+static void report_part(void *state, bk_task task, bk_worker *worker) {
     const bk_levels *levels = state;
     uint32_t size = levels->size;
     const bk_level *level = &levels->levels[size];
@@ -61,8 +61,7 @@ static void report_part(void *state, uint64_t task, bk_worker *worker) {
     uint32_t *held = BK_TAKE(&worker->arena, uint32_t, size + 1);
     if (!held) return;
     memset(held, 0xff, (size + 1) * sizeof *held);
-    uint64_t n_tasks = bk_tasks_for(levels->run, level->n), end = bk_part_start(level->n, n_tasks, task + 1);
-    for (uint32_t node = (uint32_t)bk_part_start(level->n, n_tasks, task); node < end; node++) {
+    for (uint32_t node = (uint32_t)task.first; node < task.end; node++) {
         for (uint32_t depth = size, at = node; depth && held[depth] != at; at = levels->levels[depth--].parents[at]) {
             held[depth] = at;
             worker->items[depth - 1] = item_of_rank[levels->levels[depth].ranks[at]];
@@ -72,9 +71,9 @@ static void report_part(void *state, uint64_t task, bk_worker *worker) {
 }
 
 static bool report_level(bk_levels *levels) {
-    uint64_t n_tasks = bk_tasks_for(levels->run, levels->levels[levels->size].n);
+    uint64_t n_nodes = levels->levels[levels->size].n, n_tasks = bk_tasks_for(levels->run, n_nodes);
     bk_phase(levels->run->context, "report", n_tasks);
-    return bk_run_reporting_steps(levels->run, n_tasks, report_part, levels);
+    return bk_run_reporting_parts(levels->run, n_nodes, n_tasks, report_part, levels);
 }
 
 static bool find_level(bk_levels *levels, bk_joiner *joiner) {
@@ -87,7 +86,7 @@ static bool find_level(bk_levels *levels, bk_joiner *joiner) {
     if (run->method->trace && !hooks->count && !trace_candidates(levels)) return false;
     if (levels->size > 2) {
         bk_free(run->context, levels->levels[levels->size - 1].subsets);
-        bk_free(run->context, levels->levels[levels->size - 1].twins);
+        bk_free(run->context, levels->levels[levels->size - 1].proxies);
     }
     return levels->keep_from == run->min_count || drop_infrequent(levels);
 }

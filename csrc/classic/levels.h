@@ -13,13 +13,13 @@ typedef struct bk_level {
     uint32_t *first_child; /* n + 1 places in the next level */
     uint32_t *subsets;     /* per node and place in its path, the node one level up that lacks that item */
 
-    /* With inference, from the second level. A node's twin is a subset one level up with the same count. Adding an
-     * item to both gives twins again, so the node's children are read off its twin's and it needs no `subsets`.
-     * An entry is BK_HAS_TWIN with the twin, or else the node's row of `subsets`. */
-    uint32_t *twins;
+    /* With inference, from the second level. A node's proxy is a subset one level up with the same count. Adding an
+     * item to both gives proxies again, so the node's children are read off its proxy's and it needs no `subsets`.
+     * An entry is BK_HAS_PROXY with the proxy, or else the node's row of `subsets`. */
+    uint32_t *proxies;
 } bk_level;
 
-#define BK_HAS_TWIN 0x80000000u
+#define BK_HAS_PROXY 0x80000000u
 
 /* The candidates of one size that extend one parent. */
 typedef struct bk_batch {
@@ -68,6 +68,9 @@ struct bk_levels {
 
     uint32_t size;    /* of the itemsets being found */
     bk_level *levels; /* by size, from the empty set */
+
+    uint32_t *columns;         /* per rank, or NULL */
+    uint32_t *column_siblings; /* per rank, how many lower ranks share its column */
 };
 
 /* Set the first four fields. */

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "classic/bitsets.h"
+#include "data/covers.h"
 
 /* Unless it is set, the cap is the larger of this and a few slots per itemset. */
-enum { USUAL_CAP = 1 << 20, SLOTS_PER_ITEMSET = 4, SEARCH_FROM_RATIO = 16 };
+enum { USUAL_CAP = 1 << 20, SLOTS_PER_ITEMSET = 4 };
 
 typedef struct entry {
     const uint32_t *tids; /* NULL for an itemset too rare to become a parent */
@@ -38,8 +39,7 @@ static uint32_t address_of(const rehash *self, const table *in, const uint32_t *
 
 static const entry *find(const rehash *self, bk_worker *worker, const table *in, const uint32_t *ranks) {
     uint32_t number = in->slots[address_of(self, in, ranks)];
-    for (; memcmp(in->ranks + (size_t)(number - 1) * in->size, ranks, in->size * sizeof *ranks);
-         worker->work_since_poll++)
+    for (; memcmp(in->ranks + (size_t)(number - 1) * in->size, ranks, in->size * sizeof *ranks); worker->pacer.work++)
         number = in->entries[number - 1].next;
     return &in->entries[number - 1];
 }
@@ -60,7 +60,7 @@ static bool try_size(rehash *self, uint32_t *n_collisions) {
     if (!(level->slots = BK_NEW_ZEROED(run->context, uint32_t, level->n_slots))) return false;
     *n_collisions = 0;
     for (uint32_t index = 0; index < level->n_entries; index++) {
-        if (!bk_tick(run->workers, 4 * level->size)) return false;
+        if (!bk_pace(&run->workers->pacer, 4 * level->size)) return false;
         if (!level->entries[index].count) continue;
         uint32_t address = address_of(self, level, level->ranks + (size_t)index * level->size),
                  held = level->slots[address];
@@ -119,29 +119,18 @@ static void free_table(bk_run *run, table *old) {
 }
 
 static uint32_t intersect(const entry *shorter, const entry *longer, uint32_t *out) {
-    const uint32_t *a = shorter->tids, *b = longer->tids;
-    uint32_t n = 0, i = 0, j = 0;
-    bool search = longer->count / SEARCH_FROM_RATIO > shorter->count;
-    while (i < shorter->count && j < longer->count) {
-        if (search && (j += bk_lower_bound(b + j, longer->count - j, a[i])) == longer->count) break;
-        uint32_t left = out[n] = a[i], right = b[j];
-        n += left == right;
-        i += left <= right;
-        j += right <= left;
-    }
-    return n;
+    bk_cover cover = {.baskets = (uint32_t *)longer->tids, .count = longer->count};
+    return bk_cover_select(&cover, shorter->tids, shorter->count, out);
 }
 
-static void intersect_part(void *state, uint64_t task, bk_worker *worker) {
+static void intersect_part(void *state, bk_task task, bk_worker *worker) {
     rehash *self = state;
     const bk_run *run = self->levels->run;
     table *current = &self->current;
     uint32_t size = current->size, *sibling = worker->items,
              *tids = BK_TAKE(&worker->arena, uint32_t, run->ranking.counts[0]);
     if (!tids) return;
-    uint64_t n_tasks = bk_tasks_for(run, current->n_entries),
-             end = bk_part_start(current->n_entries, n_tasks, task + 1);
-    for (uint32_t node = (uint32_t)bk_part_start(current->n_entries, n_tasks, task); node < end; node++) {
+    for (uint32_t node = (uint32_t)task.first; node < task.end; node++) {
         uint32_t *ranks = current->ranks + (size_t)node * size;
         bk_read_path(self->levels, size, node, ranks);
         memcpy(sibling, ranks, (size - 2) * sizeof *ranks);
@@ -155,7 +144,7 @@ static void intersect_part(void *state, uint64_t task, bk_worker *worker) {
             if (!kept) return;
             current->entries[node].tids = memcpy(kept, tids, count * sizeof *tids);
         }
-        if (!bk_tick(worker, (uint64_t)a->count + b->count + 8 * size)) return;
+        if (!bk_pace(&worker->pacer, (uint64_t)a->count + b->count + 8 * size)) return;
     }
 }
 
@@ -166,7 +155,7 @@ static bool count_and_place(bk_levels *levels) {
     bk_phase(levels->run->context, "intersect", n_tasks);
     self->parents = self->current;
     if (!open_table(self, levels->size, n_candidates, self->parents.n_slots) ||
-        !bk_run_steps(levels->run, n_tasks, intersect_part, self))
+        !bk_run_parts(levels->run, n_candidates, n_tasks, intersect_part, self))
         return false;
     free_table(levels->run, &self->parents);
     return place_level(self);
@@ -182,7 +171,7 @@ static bool begin(bk_levels *levels) {
 
 bool bk_rehash(bk_run *run) {
     const bk_transactions *transactions = run->transactions;
-    bk_lists baskets = {transactions->n_baskets, transactions->offsets, transactions->items, sizeof(uint32_t)}, tids;
+    bk_lists baskets = bk_transactions_baskets(transactions), tids;
     bk_ranking all;
     if (!bk_rank_items(run->context, transactions->item_counts, transactions->n_items, 1, &all) ||
         !bk_list_occurrences(run, &baskets, 0, transactions->n_items, &tids))

@@ -19,6 +19,7 @@ static bool make_workers(bk_run *run) {
         run->workers[index] = (bk_worker){
             .context = context,
             .index = index,
+            .pacer = {.context = context},
             .arena = {.context = context},
             .tally = BK_NEW_ZEROED(context, uint32_t, n_ranks),
             .touched = BK_NEW(context, uint32_t, n_ranks + 1),
@@ -31,13 +32,42 @@ static bool make_workers(bk_run *run) {
     return bk_running(context);
 }
 
+/* The commonest ranks are sorted by passing through the bits of a word. */
+static bool recode(bk_run *run) {
+    const bk_transactions *transactions = run->transactions;
+    const uint32_t *rank_of_item = run->ranking.rank_of_item;
+    uint64_t n_codes = 0;
+    for (uint32_t rank = 0; rank < run->ranking.n_ranks; rank++) n_codes += run->ranking.counts[rank];
+    uint32_t *rare = BK_NEW(run->context, uint32_t, transactions->longest);
+    if (!rare || !bk_lists_alloc(run->context, transactions->n_baskets, n_codes, sizeof(uint32_t), &run->rows))
+        return false;
+    bk_pacer pacer = {.context = run->context};
+    uint32_t *const ranks = run->rows.codes, *next = ranks;
+    for (uint32_t basket = 0; basket < transactions->n_baskets; basket++) {
+        int64_t start = transactions->offsets[basket], end = transactions->offsets[basket + 1];
+        uint64_t common = 0;
+        uint32_t n_rare = 0;
+        for (int64_t at = start; at < end; at++) {
+            uint32_t rank = rare[n_rare] = rank_of_item[transactions->items[at]];
+            common |= (uint64_t)(rank < 64) << rank % 64;
+            n_rare += (rank >= 64) & (rank != BK_NO_ITEM);
+        }
+        for (; common; common &= common - 1) *next++ = (uint32_t)__builtin_ctzll(common);
+        bk_sort_codes(rare, n_rare);
+        for (uint32_t i = 0; i < n_rare; i++) *next++ = rare[i];
+        run->rows.offsets[basket + 1] = next - ranks;
+        run->longest = BK_MAX(run->longest, bk_row_size(&run->rows, basket));
+        if (!bk_pace(&pacer, 4 * (uint64_t)(end - start) + 1)) return false;
+    }
+    bk_free(run->context, rare);
+    return true;
+}
+
 bool bk_run_prepare(bk_run *run) {
     const bk_transactions *transactions = run->transactions;
     if (!bk_rank_items(run->context, transactions->item_counts, transactions->n_items, run->min_count, &run->ranking) ||
-        !bk_recode(run->context, transactions, &run->ranking, &run->rows))
+        !recode(run))
         return false;
-    for (uint64_t row = 0; row < run->rows.n_rows; row++)
-        run->longest = BK_MAX(run->longest, bk_row_size(&run->rows, row));
     run->max_size = BK_MIN(run->max_size, run->longest);
     return make_workers(run);
 }
@@ -51,31 +81,33 @@ void bk_run_record_found(bk_run *run) {
     }
 }
 
-typedef struct steps {
+typedef struct parts {
     bk_run *run;
-    bk_step_fn body;
+    uint64_t n_pieces, n_tasks;
+    bk_part_fn body;
     void *state;
-} steps;
+} parts;
 
-static void run_step(void *state, uint64_t task, uint32_t index) {
-    steps *self = state;
-    bk_worker *worker = &self->run->workers[index];
+static void run_part(void *state, uint64_t task, uint32_t index) {
+    const parts *all = state;
+    bk_worker *worker = &all->run->workers[index];
+    uint64_t first = bk_part_start(all->n_pieces, all->n_tasks, task);
     bk_arena_mark mark = bk_arena_position(&worker->arena);
-    self->body(self->state, task, worker);
+    all->body(all->state, (bk_task){task, first, bk_part_start(all->n_pieces, all->n_tasks, task + 1)}, worker);
     bk_arena_rewind(&worker->arena, mark);
 }
 
-static void run_reporting_step(void *state, uint64_t task, uint32_t index, bk_emitter *emitter) {
-    ((steps *)state)->run->workers[index].emitter = emitter;
-    run_step(state, task, index);
+static void run_reporting_part(void *state, uint64_t task, uint32_t index, bk_emitter *emitter) {
+    ((parts *)state)->run->workers[index].emitter = emitter;
+    run_part(state, task, index);
 }
 
-bool bk_run_steps(bk_run *run, uint64_t n_tasks, bk_step_fn body, void *state) {
-    return bk_run_tasks(run->context, run->n_workers, n_tasks, run_step, &(steps){run, body, state});
+bool bk_run_parts(bk_run *run, uint64_t n_pieces, uint64_t n_tasks, bk_part_fn body, void *state) {
+    return bk_run_tasks(run->context, run->n_workers, n_tasks, run_part, &(parts){run, n_pieces, n_tasks, body, state});
 }
 
-bool bk_run_reporting_steps(bk_run *run, uint64_t n_tasks, bk_step_fn body, void *state) {
-    return bk_sink_run_tasks(run->sink, n_tasks, run_reporting_step, &(steps){run, body, state});
+bool bk_run_reporting_parts(bk_run *run, uint64_t n_pieces, uint64_t n_tasks, bk_part_fn body, void *state) {
+    return bk_sink_run_tasks(run->sink, n_tasks, run_reporting_part, &(parts){run, n_pieces, n_tasks, body, state});
 }
 
 uint64_t bk_tasks_for(const bk_run *run, uint64_t n) {
@@ -90,7 +122,7 @@ bool bk_report_family(bk_worker *worker, uint32_t size, const uint32_t *free, ui
     }
     uint32_t n_fixed = worker->n_fixed;
     return bk_emit_family(worker->emitter, worker->items - n_fixed, n_fixed + size, free, n_free, count) &&
-           bk_tick(worker, size + n_free);
+           bk_pace(&worker->pacer, size + n_free);
 }
 
 uint32_t bk_keep_touched(bk_worker *worker, uint32_t n_touched, uint32_t least) {
@@ -123,7 +155,7 @@ bool bk_list_occurrences(bk_run *run, const bk_lists *rows, uint32_t first, uint
     for (uint64_t row = 0; row < n_rows; row++) {
         for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++)
             offsets[codes[at] + 2] += codes[at] >= first;
-        if (!bk_tick(run->workers, bk_row_size(rows, row))) return false;
+        if (!bk_pace(&run->workers->pacer, bk_row_size(rows, row))) return false;
     }
     for (uint32_t code = 0; code < n_codes; code++) offsets[code + 2] += offsets[code + 1];
     uint32_t *holders = BK_NEW(run->context, uint32_t, offsets[n_codes + 1]);
@@ -131,7 +163,7 @@ bool bk_list_occurrences(bk_run *run, const bk_lists *rows, uint32_t first, uint
     for (uint64_t row = 0; row < n_rows; row++) {
         for (int64_t at = rows->offsets[row]; at < rows->offsets[row + 1]; at++)
             if (codes[at] >= first) holders[offsets[codes[at] + 1]++] = (uint32_t)row;
-        if (!bk_tick(run->workers, bk_row_size(rows, row))) return false;
+        if (!bk_pace(&run->workers->pacer, bk_row_size(rows, row))) return false;
     }
     *out = (bk_lists){n_codes, offsets, holders, sizeof(uint32_t)};
     return true;

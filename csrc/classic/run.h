@@ -1,8 +1,9 @@
 /* What every published method is given: recoded baskets, a threshold, workers and a way to report.
- * A method reports all frequent itemsets up to a size. Kinds and constraints are the shared layer's business. */
+ * A method reports all frequent itemsets up to a size. Kinds and constraints are left to query.c. */
 #ifndef BK_CLASSIC_RUN_H
 #define BK_CLASSIC_RUN_H
 
+#include "base/pacer.h"
 #include "base/tasks.h"
 #include "data/lists.h"
 #include "data/recode.h"
@@ -13,7 +14,7 @@
 typedef struct bk_worker {
     _Alignas(64) bk_context *context;
     uint32_t index;
-    uint64_t work_since_poll;
+    bk_pacer pacer;
     bk_arena arena;
     uint32_t *tally;   /* per rank; all zero between uses */
     uint32_t *touched; /* room for every rank */
@@ -59,27 +60,25 @@ bool bk_run_prepare(bk_run *run);
 /* Records how many itemsets of each size were reported. */
 void bk_run_record_found(bk_run *run);
 
-/* Only reporting tasks may report, and their itemsets arrive in task order. */
-typedef void (*bk_step_fn)(void *state, uint64_t task, bk_worker *worker);
-bool bk_run_steps(bk_run *run, uint64_t n_tasks, bk_step_fn body, void *state);
-bool bk_run_reporting_steps(bk_run *run, uint64_t n_tasks, bk_step_fn body, void *state);
+/* Task `index` takes the pieces of work from `first` up to `end`. */
+typedef struct bk_task {
+    uint64_t index, first, end;
+} bk_task;
+
+/* Cuts `n_pieces` into `n_tasks` near-equal tasks. The worker's arena is rewound after each. Only reporting tasks may
+ * report, and their itemsets arrive in task order. */
+typedef void (*bk_part_fn)(void *state, bk_task task, bk_worker *worker);
+bool bk_run_parts(bk_run *run, uint64_t n_pieces, uint64_t n_tasks, bk_part_fn body, void *state);
+bool bk_run_reporting_parts(bk_run *run, uint64_t n_pieces, uint64_t n_tasks, bk_part_fn body, void *state);
 
 /* How many tasks to cut `n` light pieces of work into. */
 uint64_t bk_tasks_for(const bk_run *run, uint64_t n);
-
-/* Polls once per millisecond or so, where a unit of `work` is a few nanoseconds. False once the job has stopped. */
-static inline bool bk_tick(bk_worker *worker, uint64_t work) {
-    if ((worker->work_since_poll += work) < 1 << 17) return true;
-    bool running = bk_poll(worker->context);
-    if (running) worker->work_since_poll = 0;
-    return running;
-}
 
 /* Reports the first `size` of the worker's items. */
 static inline bool bk_report(bk_worker *worker, uint32_t size, uint32_t count) {
     worker->found[size]++;
     return bk_emit_itemset(worker->emitter, worker->items - worker->n_fixed, worker->n_fixed + size, count) &&
-           bk_tick(worker, size);
+           bk_pace(&worker->pacer, size);
 }
 
 /* Reports them with every subset of `free`. */

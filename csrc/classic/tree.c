@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-bk_paths bk_global_paths(const bk_run *run) {
-    return (bk_paths){{run->ranking.n_ranks, run->ranking.item_of_rank, run->ranking.counts}, run->rows, NULL};
-}
+/* The global tree starts with room for up to this many nodes, which spares a small job the copies of growing. */
+enum { FIRST_ROOM = 1 << 16 };
 
 bool bk_builder_grow(bk_builder *builder, bk_worker *worker, uint32_t n_more) {
     uint64_t needed = (uint64_t)BK_MAX(builder->n_nodes, builder->n_cells) + n_more;
@@ -39,17 +38,10 @@ bool bk_builder_finish(bk_builder *builder, bk_worker *worker, bk_tree *out) {
         bk_cell moved = built[cell];
         if (moved.up != BK_NONE) moved.up = built[moved.up].node;
         cells[built[cell].node = first_cell[moved.id + 1]++] = moved;
-        if (!bk_tick(worker, 1)) return false;
+        if (!bk_pace(&worker->pacer, 1)) return false;
     }
     *out = (bk_tree){builder->table, first_cell, cells};
     return true;
-}
-
-void bk_builder_free(bk_builder *builder, bk_context *context) {
-    bk_free(context, builder->nodes);
-    bk_free(context, builder->cells);
-    bk_free(context, builder->children);
-    *builder = (bk_builder){0};
 }
 
 bool bk_read_prefixes(bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t min_count,
@@ -69,7 +61,7 @@ bool bk_read_prefixes(bk_builder *builder, bk_worker *worker, const bk_tree *tre
         uint32_t *walked = builder->walked, weight = ends[end].count;
         for (uint32_t at = ends[end].up; at != BK_NONE; at = cells[at].up)
             n_touched = bk_add_to_tally(worker, n_touched, walked[n_walked++] = cells[at].id, weight);
-        if (!bk_tick(worker, (uint64_t)(n_walked - offsets[end + 1]) + 1)) return false;
+        if (!bk_pace(&worker->pacer, (uint64_t)(n_walked - offsets[end + 1]) + 1)) return false;
     }
 
     uint32_t n_ids = bk_keep_touched(worker, n_touched, min_count), *tally = worker->tally, *kept = worker->touched;
@@ -118,9 +110,27 @@ bool bk_trace_item_table(bk_run *run, uint32_t owner, const bk_item_table *table
     return true;
 }
 
-void bk_record_local_trees(bk_run *run, const bk_builder *builders) {
-    for (uint32_t index = 0; index < run->n_workers; index++) {
-        bk_record(run->context, "local_trees", BK_STAT_TOTAL, (double)builders[index].n_local_trees);
-        bk_record(run->context, "local_tree_nodes", BK_STAT_TOTAL, (double)builders[index].n_local_nodes);
+bool bk_mine_forest(bk_run *run, bk_global_tree_fn build_global, bk_part_fn mine_item) {
+    bk_context *context = run->context;
+    uint32_t n_ids = run->ranking.n_ranks;
+    bk_paths baskets = {{n_ids, run->ranking.item_of_rank, run->ranking.counts}, run->rows, NULL};
+    bk_builder *builders = BK_NEW_ZEROED(context, bk_builder, run->n_workers);
+    bk_forest forest = {.run = run, .builders = builders};
+    bk_phase(context, "tree", 0);
+    uint32_t room = (uint32_t)BK_MIN(run->rows.offsets[run->rows.n_rows], FIRST_ROOM);
+    if (!builders || !bk_builder_grow(builders, run->workers, room) || !build_global(&forest, &baskets)) return false;
+    if (builders->room > FIRST_ROOM) {
+        bk_free(context, builders->nodes);
+        bk_free(context, builders->cells);
+        bk_free(context, builders->children);
+        *builders = (bk_builder){0};
     }
+
+    bk_phase(context, "mine", n_ids);
+    if (!bk_run_reporting_parts(run, n_ids, n_ids, mine_item, &forest)) return false;
+    for (uint32_t index = 0; index < run->n_workers; index++) {
+        bk_record(context, "local_trees", BK_STAT_TOTAL, (double)builders[index].n_local_trees);
+        bk_record(context, "local_tree_nodes", BK_STAT_TOTAL, (double)builders[index].n_local_nodes);
+    }
+    return true;
 }

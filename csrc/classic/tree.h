@@ -52,8 +52,6 @@ typedef struct bk_builder {
     uint64_t n_local_trees, n_local_nodes;
 } bk_builder;
 
-bk_paths bk_global_paths(const bk_run *run);
-
 /* Starts a tree for `n_paths` paths, whose first `n_nodes` nodes the caller fills in. */
 bool bk_builder_start(bk_builder *builder, bk_worker *worker, bk_item_table table, uint64_t n_paths, uint32_t n_nodes);
 
@@ -63,11 +61,11 @@ bool bk_builder_grow(bk_builder *builder, bk_worker *worker, uint32_t n_more);
 static inline bool bk_builder_make_room(bk_builder *builder, bk_worker *worker, uint32_t size) {
     return (builder->room - BK_MAX(builder->n_nodes, builder->n_cells) >= size ||
             bk_builder_grow(builder, worker, size)) &&
-           bk_tick(worker, size + 1);
+           bk_pace(&worker->pacer, size + 1);
 }
 
 /* Finds or makes a child. A new one has no cell. */
-static inline uint32_t bk_child(bk_builder *builder, uint32_t parent, uint32_t id) {
+static inline uint32_t bk_find_or_add_child(bk_builder *builder, uint32_t parent, uint32_t id) {
     bk_node *nodes = builder->nodes;
     uint32_t *link = &nodes[parent].first_child;
     if (*link && nodes[*link].id != id) {
@@ -87,9 +85,6 @@ static inline uint32_t bk_new_cell(bk_builder *builder, uint32_t node, uint32_t 
 /* Copies the cells to the worker's arena, by id. The nodes last until the next tree is started. */
 bool bk_builder_finish(bk_builder *builder, bk_worker *worker, bk_tree *out);
 
-/* Frees what the global tree needed, once it is finished. */
-void bk_builder_free(bk_builder *builder, bk_context *context);
-
 /* The prefixes that lead to `id`, with only the items that reach `min_count` among them. With `table_only` the rows
  * are left out. */
 bool bk_read_prefixes(bk_builder *builder, bk_worker *worker, const bk_tree *tree, uint32_t id, uint32_t min_count,
@@ -107,6 +102,22 @@ bool bk_trace_node(bk_run *run, const bk_builder *builder, const char *table, ui
 
 bool bk_trace_item_table(bk_run *run, uint32_t owner, const bk_item_table *table);
 
-void bk_record_local_trees(bk_run *run, const bk_builder *builders);
+/* What the workers of a tree method share. */
+typedef struct bk_forest {
+    bk_run *run;
+    bk_tree global;
+    bk_builder *builders; /* by worker */
+} bk_forest;
+
+/* Builds the global tree with the first builder, and traces it if that is wanted. */
+typedef bool (*bk_global_tree_fn)(bk_forest *forest, const bk_paths *baskets);
+
+/* Runs `mine_item`, whose state is the forest, once for each item of the global tree. */
+bool bk_mine_forest(bk_run *run, bk_global_tree_fn build_global, bk_part_fn mine_item);
+
+/* The rarest item has the longest prefixes, so it goes first. */
+static inline uint32_t bk_id_of_task(const bk_forest *forest, bk_task task) {
+    return forest->global.table.n_ids - 1 - (uint32_t)task.index;
+}
 
 #endif

@@ -42,7 +42,7 @@ bool bk_sweep_prefixes(bk_run *run, bk_builder *builder, bk_worker *worker, cons
         most_cells += (n_reached - ends[above + 1]) & -frequent;
     }
     out->table.n_ids = n_ids;
-    if (!bk_tick(worker, room)) return false;
+    if (!bk_pace(&worker->pacer, room)) return false;
     if (!n_ids) return true;
 
     bool copying = !table_only && n_ids > 1;

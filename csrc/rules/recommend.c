@@ -1,10 +1,11 @@
 /* Matching baskets against the index of rules/recommender.h. */
 #include "base/memory.h"
+#include "base/pacer.h"
 #include "base/tasks.h"
 #include "data/lists.h"
 #include "rules/recommender.h"
 
-enum { TASK_BASKETS = 256, NANOSECONDS_PER_BASKET = 2000, STEPS_PER_POLL = 100000 };
+enum { TASK_BASKETS = 256, NANOSECONDS_PER_BASKET = 2000 };
 
 #define RULED_OUT UINT32_MAX
 
@@ -21,7 +22,7 @@ typedef struct matcher {
     uint32_t n_found, k;
     uint32_t bound; /* only an offer below this can still be among the k best */
     sibling_range *stack;
-    uint64_t steps;
+    bk_pacer pacer;
 } matcher;
 
 typedef struct matching {
@@ -79,7 +80,7 @@ static uint32_t best_firing(matcher *match, const bk_offer_node *top, uint32_t l
         }
         if (!depth) break;
     }
-    match->steps += steps;
+    match->pacer.work += steps;
     return limit;
 }
 
@@ -88,7 +89,7 @@ static void search_trigger(matcher *match, uint32_t trigger) {
     const bk_offer_node *end = match->nodes + match->nodes[trigger].end_child;
     for (; node < end && node->best_offer < match->bound; node++) {
         uint32_t place = match->places[node->key];
-        match->steps++;
+        match->pacer.work++;
         if (place == RULED_OUT) continue;
         uint32_t limit = place ? (uint32_t)(match->heap[place] >> 32) : match->bound;
         if (node->best_offer >= limit) continue;
@@ -121,9 +122,7 @@ static bool match_basket(matching *job, matcher *match, uint64_t basket) {
     if (!mark_basket(job, match, basket, true)) return false;
     for (int64_t at = baskets->offsets[basket]; at < baskets->offsets[basket + 1]; at++) {
         search_trigger(match, job->index->trigger_of_item[bk_code_at(baskets->codes, baskets->code_width, at)]);
-        if (++match->steps < STEPS_PER_POLL) continue;
-        match->steps = 0;
-        if (!bk_poll(job->context)) return false;
+        if (!bk_pace(&match->pacer, 1)) return false;
     }
     for (uint32_t place = 1; place <= match->n_found; place++) match->places[(uint32_t)match->heap[place]] = 0;
     bk_sort_keys(match->heap + 1, match->n_found);
@@ -170,6 +169,7 @@ static bool make_matchers(matching *job, uint32_t n_workers, uint32_t k) {
             .heap = BK_NEW(job->context, uint64_t, k + 1),
             .k = k,
             .stack = BK_NEW(job->context, sibling_range, index->longest_antecedent),
+            .pacer = {.context = job->context},
         };
     return bk_running(job->context);
 }

@@ -1,9 +1,11 @@
 #include "rules/recommender.h"
 
 #include "base/memory.h"
+#include "base/pacer.h"
 #include "data/lists.h"
+#include "data/recode.h"
 
-enum { POLL_EVERY = 4096, MAX_NODES = 2000000000 };
+enum { WORK_PER_STEP = 64, MAX_NODES = 2000000000 };
 
 typedef struct draft_node {
     uint32_t parent, key, best_offer, offer;
@@ -15,6 +17,7 @@ typedef struct builder {
     const int64_t *rows;
     uint64_t n_rules, n_offers;
     bk_recommender *index;
+    bk_pacer pacer;
 
     draft_node *drafts;
     uint32_t n_drafts;
@@ -22,11 +25,9 @@ typedef struct builder {
     uint32_t hash_bits;
 } builder;
 
-static bool keep_going(builder *build, uint64_t step) { return step % POLL_EVERY || bk_poll(build->context); }
-
 /* Adds each item's occurrences in the chosen rows to `uses`. */
 static bool count_uses(builder *build, const bk_lists *side, uint32_t *uses, uint64_t *total) {
-    for (uint64_t rule = 0; rule < build->n_rules && keep_going(build, rule); rule++) {
+    for (uint64_t rule = 0; rule < build->n_rules && bk_pace(&build->pacer, WORK_PER_STEP); rule++) {
         int64_t row = build->rows[rule];
         if ((uint64_t)row >= side->n_rows || !bk_row_size(side, row))
             return bk_fail(build->context, BK_INVALID, "rule %lld is missing or has an empty side", (long long)row);
@@ -45,16 +46,14 @@ static bool count_uses(builder *build, const bk_lists *side, uint32_t *uses, uin
 static bool number_triggers(builder *build) {
     bk_recommender *index = build->index;
     uint32_t *uses = index->trigger_of_item = BK_NEW_ZEROED(build->context, uint32_t, index->n_items);
-    uint64_t total = 0, n_used = 0;
-    if (!uses || !count_uses(build, build->antecedents, uses, &total)) return false;
-    uint64_t *keys = BK_NEW(build->context, uint64_t, BK_MIN(total, index->n_items));
-    if (!keys) return false;
-    for (uint32_t item = 0; item < index->n_items; item++)
-        if (uses[item]) keys[n_used++] = (uint64_t)uses[item] << 32 | item;
-    bk_sort_keys(keys, n_used);
-    for (uint32_t i = 0; i < n_used; i++) index->trigger_of_item[(uint32_t)keys[i]] = i + 1;
-    index->n_triggers = (uint32_t)n_used + 1;
-    bk_free(build->context, keys);
+    uint64_t total = 0;
+    bk_ranking by_use;
+    if (!uses || !count_uses(build, build->antecedents, uses, &total) ||
+        !bk_rank_items(build->context, uses, index->n_items, 1, &by_use))
+        return false;
+    for (uint32_t rank = 0; rank < by_use.n_ranks; rank++)
+        index->trigger_of_item[by_use.item_of_rank[rank]] = by_use.n_ranks - rank;
+    index->n_triggers = by_use.n_ranks + 1;
     return true;
 }
 
@@ -95,7 +94,8 @@ static bool make_room(builder *build, uint32_t n_more) {
     build->children = BK_NEW_ZEROED(build->context, uint32_t, (uint64_t)1 << build->hash_bits);
     build->drafts = bk_grow(build->context, build->drafts, (uint64_t)1 << (build->hash_bits - 1), sizeof(draft_node));
     if (!build->children || !build->drafts) return false;
-    for (uint32_t node = build->index->n_triggers; node < build->n_drafts && keep_going(build, node); node++)
+    for (uint32_t node = build->index->n_triggers; node < build->n_drafts && bk_pace(&build->pacer, WORK_PER_STEP);
+         node++)
         *find_child(build, build->drafts[node].parent, build->drafts[node].key) = node;
     return bk_running(build->context);
 }
@@ -134,7 +134,7 @@ static bool draft_trie(builder *build) {
             uint32_t item = bk_code_at(consequents->codes, consequents->code_width, at);
             index->offered_items[offer] = item;
             index->offering_rows[offer] = row;
-            if (!keep_going(build, offer) || !make_room(build, size)) return false;
+            if (!bk_pace(&build->pacer, WORK_PER_STEP) || !make_room(build, size)) return false;
             insert_offer(build, offer, index->slot_of_item[item], triggers, size);
         }
     }
@@ -149,9 +149,9 @@ static bool lay_out_trie(builder *build) {
     uint32_t *place = BK_NEW(build->context, uint32_t, build->n_drafts);
     if (!bk_running(build->context)) return false;
     uint32_t n_roots = build->index->n_triggers, next = n_roots;
-    for (uint32_t node = n_roots; node < build->n_drafts && keep_going(build, node); node++)
+    for (uint32_t node = n_roots; node < build->n_drafts && bk_pace(&build->pacer, WORK_PER_STEP); node++)
         n_children[build->drafts[node].parent]++;
-    for (uint32_t node = 0; node < build->n_drafts && keep_going(build, node); node++) {
+    for (uint32_t node = 0; node < build->n_drafts && bk_pace(&build->pacer, WORK_PER_STEP); node++) {
         draft_node draft = build->drafts[node];
         place[node] = node < n_roots ? node : nodes[place[draft.parent]].end_child++;
         nodes[place[node]] = (bk_offer_node){draft.key, draft.best_offer, draft.offer, next, next};
@@ -166,7 +166,7 @@ bk_status bk_recommender_create(bk_context *context, const bk_lists *antecedents
     bk_job_begin(context);
     bk_phase(context, "indexing", 0);
     bk_recommender *index = BK_NEW_ZEROED(context, bk_recommender, 1);
-    builder build = {context, antecedents, consequents, rows, n_rules, .index = index};
+    builder build = {context, antecedents, consequents, rows, n_rules, .index = index, .pacer = {.context = context}};
     uint32_t longest_consequent;
     if (index) index->n_items = n_items;
     if (index && bk_lists_check_offsets(context, antecedents, &index->longest_antecedent) &&

@@ -67,19 +67,19 @@ static void mark_matches(const table *bits, const uint64_t *places, uint32_t ite
 }
 
 /* The rows that have the item in one of `places`, or any number below min_count if they are too few. */
-static uint32_t count_rows(const bk_expander *expander, const table *bits, const uint64_t *places, uint32_t step) {
+static uint32_t count_rows(const bk_workspace *workspace, const table *bits, const uint64_t *places, uint32_t step) {
     size_t n_words = bits->n_words;
     uint32_t item = bk_step_item(step);
     if (bk_step_opens(step))
-        return (uint32_t)expander->kernels->count_both(places, bits->last_baskets + item * n_words, n_words);
-    if (expander->kernels->count_both(places, baskets_of(bits, item), n_words) < expander->min_count) return 0;
+        return (uint32_t)workspace->kernels->count_both(places, bits->last_baskets + item * n_words, n_words);
+    if (workspace->kernels->count_both(places, baskets_of(bits, item), n_words) < workspace->min_count) return 0;
     uint64_t *earliest = bits->scratch + 2 * n_words;
     mark_earliest(bits, places, item, earliest);
-    return (uint32_t)expander->kernels->count_both(earliest, earliest, n_words);
+    return (uint32_t)workspace->kernels->count_both(earliest, earliest, n_words);
 }
 
 /* Narrows the items of `view`, which belongs to the child of `node` by `step`, to those that are frequent. */
-static bool count_candidates(bk_expander *expander, const bk_bitmap_node *node, uint32_t step, outlook *view) {
+static bool count_candidates(bk_workspace *workspace, const bk_bitmap_node *node, uint32_t step, outlook *view) {
     const table *bits = node->table;
     bk_child frequent[2 * BK_MAX_BITMAP_ITEMS];
     uint32_t n_frequent = 0;
@@ -90,27 +90,27 @@ static bool count_candidates(bk_expander *expander, const bk_bitmap_node *node, 
         item_set kept = 0;
         for (item_set left = view->items[opens]; left; left &= left - 1) {
             uint32_t candidate = bk_step((uint32_t)__builtin_ctzll(left), opens);
-            uint32_t count = count_rows(expander, bits, places, candidate);
+            uint32_t count = count_rows(workspace, bits, places, candidate);
             frequent[n_frequent] = (bk_child){candidate, count};
-            n_frequent += count >= expander->min_count;
-            kept |= (item_set)(count >= expander->min_count) << bk_step_item(candidate);
-            if (!bk_pace(&expander->pacer, bits->n_words + 8)) return false;
+            n_frequent += count >= workspace->min_count;
+            kept |= (item_set)(count >= workspace->min_count) << bk_step_item(candidate);
+            if (!bk_pace(&workspace->pacer, bits->n_words + 8)) return false;
         }
         view->items[opens] = kept;
     }
     if (!(view->n_children = n_frequent)) return true;
-    if (!(view->children = BK_TAKE(&expander->arena, bk_child, n_frequent))) return false;
+    if (!(view->children = BK_TAKE(&workspace->arena, bk_child, n_frequent))) return false;
     memcpy(view->children, frequent, n_frequent * sizeof *frequent);
     return true;
 }
 
 /* Counts the children's children. `uncles` are the outlooks of the node and its siblings, if there are any. */
-static bool look_ahead(bk_expander *expander, bk_sequence_node *node, const outlook *uncles, bool node_opens) {
+static bool look_ahead(bk_workspace *workspace, bk_sequence_node *node, const outlook *uncles, bool node_opens) {
     bk_bitmap_node *self = node->bitmaps;
     item_set siblings[2] = {0, 0};
     for (uint32_t i = 0; i < node->n_children; i++)
         siblings[bk_step_opens(node->children[i].step)] |= (item_set)1 << bk_step_item(node->children[i].step);
-    if (!(self->outlooks = BK_TAKE(&expander->arena, outlook, 2 * self->table->n_items))) return false;
+    if (!(self->outlooks = BK_TAKE(&workspace->arena, outlook, 2 * self->table->n_items))) return false;
     for (uint32_t i = 0; i < node->n_children; i++) {
         uint32_t step = node->children[i].step, item = bk_step_item(step);
         item_set larger = self->table->single_items ? 0 : ~(item_set)1 << item;
@@ -122,7 +122,7 @@ static bool look_ahead(bk_expander *expander, bk_sequence_node *node, const outl
             view->items[false] &= uncle->items[false];
             view->items[true] &= uncle->items[true];
         }
-        if (!count_candidates(expander, self, step, view)) return false;
+        if (!count_candidates(workspace, self, step, view)) return false;
     }
     return true;
 }
@@ -135,7 +135,7 @@ static size_t count_baskets(const bk_rows *rows) {
     return n_baskets;
 }
 
-static bool fill_table(bk_expander *expander, const bk_rows *rows, table *bits, uint64_t *const places[2]) {
+static bool fill_table(bk_workspace *workspace, const bk_rows *rows, table *bits, uint64_t *const places[2]) {
     const size_t n_words = bits->n_words;
     size_t basket = 0;
     memset(places[true], 0xff, n_words * sizeof(uint64_t));
@@ -156,24 +156,24 @@ static bool fill_table(bk_expander *expander, const bk_rows *rows, table *bits, 
         }
         set_bit(bits->row_ends, basket);
         for (size_t i = first_basket; bits->origins && i <= basket; i++) bits->origins[i] = *at & ~BK_END_MARK;
-        if (!bk_pace(&expander->pacer, 2 * (uint64_t)(at - start) + 8)) return false;
+        if (!bk_pace(&workspace->pacer, 2 * (uint64_t)(at - start) + 8)) return false;
     }
     return true;
 }
 
-static bk_bitmap_node *new_node(bk_expander *expander, const table *bits) {
-    bk_bitmap_node *node = BK_TAKE(&expander->arena, bk_bitmap_node, 1);
-    uint64_t *places = BK_TAKE(&expander->arena, uint64_t, 2 * bits->n_words);
+static bk_bitmap_node *new_node(bk_workspace *workspace, const table *bits) {
+    bk_bitmap_node *node = BK_TAKE(&workspace->arena, bk_bitmap_node, 1);
+    uint64_t *places = BK_TAKE(&workspace->arena, uint64_t, 2 * bits->n_words);
     if (!node || !places) return NULL;
     *node = (bk_bitmap_node){.table = bits, .places = {places, places + bits->n_words}};
     return node;
 }
 
-bool bk_bitmaps_open_rows(bk_expander *expander, bk_sequence_node *node) {
+bool bk_bitmaps_open_rows(bk_workspace *workspace, bk_sequence_node *node) {
     const bk_rows *rows = &node->rows;
     size_t n_baskets = count_baskets(rows), n_words = bk_words_for(n_baskets), n_zeroed = 2 + 2 * rows->n_items;
-    table *bits = BK_TAKE(&expander->arena, table, 1);
-    uint64_t *words = BK_TAKE(&expander->arena, uint64_t, (n_zeroed + 3) * n_words);
+    table *bits = BK_TAKE(&workspace->arena, table, 1);
+    uint64_t *words = BK_TAKE(&workspace->arena, uint64_t, (n_zeroed + 3) * n_words);
     if (!bits || !words) return false;
     memset(words, 0, n_zeroed * n_words * sizeof *words);
     *bits = (table){
@@ -186,10 +186,10 @@ bool bk_bitmaps_open_rows(bk_expander *expander, bk_sequence_node *node) {
         .last_baskets = words + (2 + rows->n_items) * n_words,
         .scratch = words + n_zeroed * n_words,
     };
-    if (expander->needs_origins && !(bits->origins = BK_TAKE(&expander->arena, uint32_t, n_baskets))) return false;
-    if (!(node->bitmaps = new_node(expander, bits))) return false;
+    if (workspace->needs_origins && !(bits->origins = BK_TAKE(&workspace->arena, uint32_t, n_baskets))) return false;
+    if (!(node->bitmaps = new_node(workspace, bits))) return false;
     memset(node->bitmaps->places[false], 0, n_words * sizeof *words);
-    return fill_table(expander, rows, bits, node->bitmaps->places) && look_ahead(expander, node, NULL, false);
+    return fill_table(workspace, rows, bits, node->bitmaps->places) && look_ahead(workspace, node, NULL, false);
 }
 
 void bk_bitmaps_find_children(const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node) {
@@ -199,20 +199,20 @@ void bk_bitmaps_find_children(const bk_sequence_node *parent, uint32_t index, bk
     node->items = parent->items;
 }
 
-bool bk_bitmaps_open(bk_expander *expander, const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node) {
+bool bk_bitmaps_open(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node) {
     const bk_bitmap_node *above = parent->bitmaps;
     uint32_t step = parent->children[index].step;
     const uint64_t *places = above->places[bk_step_opens(step)];
     const item_set *items = above->outlooks[step].items;
-    if (!(node->bitmaps = new_node(expander, above->table))) return false;
+    if (!(node->bitmaps = new_node(workspace, above->table))) return false;
     if (items[false]) mark_matches(above->table, places, bk_step_item(step), node->bitmaps->places[false]);
     if (items[true]) mark_later(above->table, places, bk_step_item(step), node->bitmaps->places[true]);
-    return look_ahead(expander, node, above->outlooks, bk_step_opens(step));
+    return look_ahead(workspace, node, above->outlooks, bk_step_opens(step));
 }
 
-void bk_bitmaps_find_origins(bk_expander *expander, const bk_sequence_node *parent, uint32_t index) {
+void bk_bitmaps_find_origins(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index) {
     const table *bits = parent->bitmaps->table;
-    uint32_t step = parent->children[index].step, *origin = expander->origins;
+    uint32_t step = parent->children[index].step, *origin = workspace->origins;
     mark_earliest(bits, parent->bitmaps->places[bk_step_opens(step)], bk_step_item(step), bits->scratch);
     for (size_t i = 0; i < bits->n_words; i++)
         for (uint64_t left = bits->scratch[i]; left; left &= left - 1)

@@ -15,7 +15,7 @@ typedef struct catalogue {
     uint32_t max_size;
 } catalogue;
 
-static inline uint32_t *next_record(uint32_t *record) { return record + BK_PATTERN_HEADER + record[1]; }
+static inline uint32_t *next_record(uint32_t *record) { return record + BK_STEPS_START + record[1]; }
 
 static uint64_t home_of(const catalogue *self, const uint32_t *steps, uint32_t size) {
     uint64_t hash = 0;
@@ -28,7 +28,7 @@ static void enter_chunk(void *state, uint64_t task, uint32_t worker) {
     const catalogue *self = state;
     const bk_chunk *chunk = self->chunks[task];
     for (uint32_t *record = chunk->words; record < chunk->words + chunk->n_words; record = next_record(record)) {
-        uint64_t slot = home_of(self, record + BK_PATTERN_HEADER, record[1]);
+        uint64_t slot = home_of(self, record + BK_STEPS_START, record[1]);
         for (uint32_t *held = NULL; !atomic_compare_exchange_strong(&self->slots[slot], &held, record); held = NULL)
             slot = (slot + 1) & self->mask;
     }
@@ -38,7 +38,7 @@ static void enter_chunk(void *state, uint64_t task, uint32_t worker) {
 static void strike(const catalogue *self, const uint32_t *steps, uint32_t size) {
     for (uint64_t slot = home_of(self, steps, size);; slot = (slot + 1) & self->mask) {
         uint32_t *record = atomic_load_explicit(&self->slots[slot], memory_order_relaxed);
-        if (record[1] != size || memcmp(record + BK_PATTERN_HEADER, steps, size * sizeof *steps) != 0) continue;
+        if (record[1] != size || memcmp(record + BK_STEPS_START, steps, size * sizeof *steps) != 0) continue;
         if (__atomic_load_n(record, __ATOMIC_RELAXED)) __atomic_store_n(record, 0, __ATOMIC_RELAXED);
         return;
     }
@@ -50,7 +50,7 @@ static void strike_parts(void *state, uint64_t task, uint32_t worker) {
     uint32_t *part = self->buffers + worker * self->buffer_size;
     bk_pacer pacer = {.context = self->context};
     for (uint32_t *record = chunk->words; record < chunk->words + chunk->n_words; record = next_record(record)) {
-        const uint32_t *steps = record + BK_PATTERN_HEADER, size = record[1];
+        const uint32_t *steps = record + BK_STEPS_START, size = record[1];
         memcpy(part, steps + 1, (size - 1) * sizeof *steps);
         for (uint32_t dropped = 0; size > 1 && dropped < size; dropped++) {
             /* The next item opens the element if the dropped one did. */

@@ -23,8 +23,8 @@ static void count_elements(void *state, uint64_t task, uint32_t worker) {
     collection *job = state;
     const uint32_t *record = job->chunks[task]->words, *end = record + job->chunks[task]->n_words;
     uint64_t n_elements = 0;
-    for (; record < end; record += BK_PATTERN_HEADER + record[1])
-        for (uint32_t i = 0; i < record[1]; i++) n_elements += bk_step_opens(record[BK_PATTERN_HEADER + i]);
+    for (; record < end; record += BK_STEPS_START + record[1])
+        for (uint32_t i = 0; i < record[1]; i++) n_elements += bk_step_opens(record[BK_STEPS_START + i]);
     job->first_elements[task + 1] = n_elements;
 }
 
@@ -35,8 +35,8 @@ BK_INLINE void expand_records(uint32_t width, const collection *job, uint64_t ta
     uint64_t code = chunk->first_code, element = job->first_elements[task];
     for (uint64_t row = chunk->first_row; word < end; row++) {
         out.counts[row] = word[0];
-        const uint32_t *next_record = word + BK_PATTERN_HEADER + word[1];
-        for (word += BK_PATTERN_HEADER; word < next_record; word++) {
+        const uint32_t *next_record = word + BK_STEPS_START + word[1];
+        for (word += BK_STEPS_START; word < next_record; word++) {
             bk_set_code(out.elements.codes, width, code++, codes[bk_step_item(*word)]);
             element += bk_step_opens(*word);
             out.elements.offsets[element] = (int64_t)code;

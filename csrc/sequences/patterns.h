@@ -13,14 +13,14 @@ static inline uint32_t bk_step_item(uint32_t step) { return step >> 1; }
 static inline bool bk_step_opens(uint32_t step) { return step & 1; }
 
 /* A record in a chunk is the count, the number of steps, and the steps. */
-enum { BK_PATTERN_HEADER = 2 };
+enum { BK_STEPS_START = 2 };
 
 static inline bool bk_write_pattern(bk_writer *writer, const uint32_t *steps, uint32_t size, uint32_t count) {
-    if (!bk_writer_make_room(writer, BK_PATTERN_HEADER + (size_t)size)) return false;
+    if (!bk_writer_make_room(writer, BK_STEPS_START + (size_t)size)) return false;
     writer->next[0] = count;
     writer->next[1] = size;
-    memcpy(writer->next + BK_PATTERN_HEADER, steps, size * sizeof *steps);
-    writer->next += BK_PATTERN_HEADER + size;
+    memcpy(writer->next + BK_STEPS_START, steps, size * sizeof *steps);
+    writer->next += BK_STEPS_START + size;
     writer->n_rows++;
     writer->n_codes += size;
     return true;

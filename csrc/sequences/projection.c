@@ -17,9 +17,9 @@ static inline const uint32_t *count_single_items(const uint32_t *at, uint32_t *r
     return at;
 }
 
-static inline const uint32_t *count_baskets(const uint32_t *at, uint32_t step, bk_expander *expander) {
-    uint32_t *restrict later_counts = expander->later_counts, *restrict beside_counts = expander->beside_counts;
-    uint64_t *restrict beside_rows = expander->beside_rows, row = ++expander->n_rows_counted;
+static inline const uint32_t *count_baskets(const uint32_t *at, uint32_t step, bk_workspace *workspace) {
+    uint32_t *restrict later_counts = workspace->later_counts, *restrict beside_counts = workspace->beside_counts;
+    uint64_t *restrict beside_rows = workspace->beside_rows, row = ++workspace->n_rows_counted;
     for (uint32_t later = 0, entry;; later = BK_LAST) {
         for (; !bk_leaves_basket(entry = *at); at++) {
             uint32_t item = bk_entry_item(entry);
@@ -75,31 +75,31 @@ static uint32_t list_frequent(uint32_t *counts, const bk_sequence_node *parent, 
     return revisit_counts(counts, parent, index, min_count, found);
 }
 
-bool bk_projection_find_children(bk_expander *expander, const bk_sequence_node *parent, uint32_t index,
+bool bk_projection_find_children(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index,
                                  bk_sequence_node *node) {
     const bk_child child = parent->children[index];
     const uint32_t *entries = parent->rows.entries, *matches = parent->matches[index];
     const bool single_items = parent->rows.single_items;
-    uint32_t n_scanned = 0, n_beside = 0, *found = expander->found;
+    uint32_t n_scanned = 0, n_beside = 0, *found = workspace->found;
     for (uint32_t row = 0; row < child.count; row++) {
         const uint32_t *start = entries + matches[row] + 1;
-        const uint32_t *end = single_items ? count_single_items(start, expander->later_counts)
-                                           : count_baskets(start, child.step, expander);
-        expander->origins[row] = *end & ~BK_END_MARK;
+        const uint32_t *end = single_items ? count_single_items(start, workspace->later_counts)
+                                           : count_baskets(start, child.step, workspace);
+        workspace->origins[row] = *end & ~BK_END_MARK;
         n_scanned += (uint32_t)(end - start);
-        if (!bk_pace(&expander->pacer, (uint64_t)(end - start) + 8)) return false;
+        if (!bk_pace(&workspace->pacer, (uint64_t)(end - start) + 8)) return false;
     }
     if (!single_items)
-        n_beside = list_frequent(expander->beside_counts, parent, index, n_scanned, expander->min_count, found);
+        n_beside = list_frequent(workspace->beside_counts, parent, index, n_scanned, workspace->min_count, found);
     uint32_t n_later =
-        list_frequent(expander->later_counts, parent, index, n_scanned, expander->min_count, found + n_beside);
+        list_frequent(workspace->later_counts, parent, index, n_scanned, workspace->min_count, found + n_beside);
 
     node->n_scanned = n_scanned;
     node->items = parent->items;
     node->n_children = n_beside + n_later;
-    if (!(node->children = BK_TAKE(&expander->arena, bk_child, node->n_children))) return false;
+    if (!(node->children = BK_TAKE(&workspace->arena, bk_child, node->n_children))) return false;
     for (uint32_t i = 0; i < node->n_children; i++) {
-        uint32_t *count = &(i < n_beside ? expander->beside_counts : expander->later_counts)[found[i]];
+        uint32_t *count = &(i < n_beside ? workspace->beside_counts : workspace->later_counts)[found[i]];
         node->children[i] = (bk_child){bk_step(found[i], i >= n_beside), *count};
         *count = 0;
     }
@@ -107,7 +107,7 @@ bool bk_projection_find_children(bk_expander *expander, const bk_sequence_node *
 }
 
 /* Numbers the children's items from zero. `new_entries` gives, by old item, the new one with its useful flags. */
-static bool renumber(bk_expander *expander, bk_sequence_node *node, uint32_t *new_entries, uint32_t *old_items) {
+static bool renumber(bk_workspace *workspace, bk_sequence_node *node, uint32_t *new_entries, uint32_t *old_items) {
     uint32_t n_items = 0;
     for (uint32_t i = 0; i < node->n_children; i++) {
         uint32_t step = node->children[i].step, item = bk_step_item(step);
@@ -115,7 +115,7 @@ static bool renumber(bk_expander *expander, bk_sequence_node *node, uint32_t *ne
         new_entries[item] |= flag_of(step);
     }
     if (!bk_step_opens(node->children[0].step)) bk_sort_codes(old_items, n_items);
-    uint32_t *items = BK_TAKE(&expander->arena, uint32_t, n_items);
+    uint32_t *items = BK_TAKE(&workspace->arena, uint32_t, n_items);
     if (!items) return false;
     for (uint32_t item = 0; item < n_items; item++) {
         items[item] = node->items[old_items[item]];
@@ -155,13 +155,13 @@ static inline uint32_t *copy_baskets(const uint32_t *at, uint32_t step, const ui
     return out;
 }
 
-bool bk_projection_copy_rows(bk_expander *expander, const bk_sequence_node *parent, uint32_t index,
+bool bk_projection_copy_rows(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index,
                              bk_sequence_node *node) {
     const bk_child child = parent->children[index];
-    uint32_t *new_entries = expander->later_counts, *old_items = expander->found;
+    uint32_t *new_entries = workspace->later_counts, *old_items = workspace->found;
     bk_rows *rows = &node->rows;
-    if (!renumber(expander, node, new_entries, old_items)) return false;
-    if (!(rows->entries = BK_TAKE(&expander->arena, uint32_t, node->n_scanned + child.count + 1))) return false;
+    if (!renumber(workspace, node, new_entries, old_items)) return false;
+    if (!(rows->entries = BK_TAKE(&workspace->arena, uint32_t, node->n_scanned + child.count + 1))) return false;
     rows->single_items = parent->rows.single_items;
     rows->n_rows = 0;
     uint32_t *out = rows->entries;
@@ -172,7 +172,7 @@ bool bk_projection_copy_rows(bk_expander *expander, const bk_sequence_node *pare
                                            : copy_baskets(start, child.step, new_entries, out);
         rows->n_rows += end != out;
         out = end + (end != out);
-        if (!bk_pace(&expander->pacer, per_row)) return false;
+        if (!bk_pace(&workspace->pacer, per_row)) return false;
     }
     rows->n_entries = (uint32_t)(out - rows->entries);
     for (uint32_t item = 0; item < rows->n_items; item++) new_entries[old_items[item]] = 0;
@@ -186,13 +186,13 @@ static inline void deliver(uint32_t **next, uint32_t position, uint32_t row_star
     *next = slot + (slot[-1] < row_start);
 }
 
-bool bk_projection_find_matches(bk_expander *expander, bk_sequence_node *node) {
+bool bk_projection_find_matches(bk_workspace *workspace, bk_sequence_node *node) {
     const bk_rows rows = node->rows;
     uint64_t n_slots = 0;
     for (uint32_t i = 0; i < node->n_children; i++) n_slots += node->children[i].count + 2;
-    uint32_t *slots = BK_TAKE(&expander->arena, uint32_t, n_slots);
-    uint32_t **next_by_step = BK_TAKE(&expander->arena, uint32_t *, 2 * (size_t)rows.n_items);
-    if (!(node->matches = BK_TAKE(&expander->arena, uint32_t *, node->n_children)) || !slots || !next_by_step)
+    uint32_t *slots = BK_TAKE(&workspace->arena, uint32_t, n_slots);
+    uint32_t **next_by_step = BK_TAKE(&workspace->arena, uint32_t *, 2 * (size_t)rows.n_items);
+    if (!(node->matches = BK_TAKE(&workspace->arena, uint32_t *, node->n_children)) || !slots || !next_by_step)
         return false;
     /* Delivering has no branch, so it needs a slot before each list and a spare one after it. */
     for (uint32_t i = 0; i < node->n_children; i++) {
@@ -205,7 +205,7 @@ bool bk_projection_find_matches(bk_expander *expander, bk_sequence_node *node) {
             if (entry & BK_LATER) deliver(&next_by_step[bk_step(bk_entry_item(entry), true)], position, row_start);
             if (entry & BK_BESIDE) deliver(&next_by_step[bk_step(bk_entry_item(entry), false)], position, row_start);
         }
-        if (!bk_pace(&expander->pacer, 2 * (uint64_t)(position - row_start) + 8)) return false;
+        if (!bk_pace(&workspace->pacer, 2 * (uint64_t)(position - row_start) + 8)) return false;
     }
     return true;
 }

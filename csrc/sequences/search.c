@@ -17,7 +17,7 @@ enum {
 typedef struct walker {
     bk_writer writer;
     struct search *search;
-    bk_expander expander;
+    bk_workspace workspace;
     bk_inserter inserter;
     bk_sequence_node *nodes; /* by depth */
     uint32_t *steps;
@@ -45,7 +45,7 @@ static bool init_walker(walker *self, search *job, bk_chunks *chunks) {
     const bk_rows *rows = &job->data->rows;
     *self = (walker){.search = job};
     bk_writer_init(&self->writer, chunks);
-    self->expander = (bk_expander){
+    self->workspace = (bk_workspace){
         .arena = {.context = context},
         .pacer = {.context = context},
         .kernels = bk_kernels_of(context),
@@ -60,8 +60,8 @@ static bool init_walker(walker *self, search *job, bk_chunks *chunks) {
     self->inserter = (bk_inserter){
         .entries = rows->entries,
         .single_items = rows->single_items,
-        .arena = &self->expander.arena,
-        .pacer = &self->expander.pacer,
+        .arena = &self->workspace.arena,
+        .pacer = &self->workspace.pacer,
         .tallies = BK_NEW_ZEROED(context, bk_insertion_tally, job->maximal ? rows->n_items : 0),
     };
     return bk_running(context);
@@ -90,8 +90,8 @@ static bool enter(walker *self, uint32_t depth) {
     bk_sequence_node *parent = &self->nodes[depth], *node = parent + 1;
     uint32_t step = parent->children[parent->next++].step;
     self->steps[depth] = bk_step(parent->items[bk_step_item(step)], bk_step_opens(step));
-    node->mark = bk_arena_position(&self->expander.arena);
-    node->path_work = parent->path_work - self->expander.pacer.work;
+    node->mark = bk_arena_position(&self->workspace.arena);
+    node->path_work = parent->path_work - self->workspace.pacer.work;
     node->bitmaps = NULL;
     node->n_children = node->next = node->end = 0;
     return true;
@@ -99,31 +99,31 @@ static bool enter(walker *self, uint32_t depth) {
 
 static bool find_children(walker *self, uint32_t size) {
     bk_sequence_node *node = &self->nodes[size], *parent = node - 1;
-    if (!parent->bitmaps) return bk_projection_find_children(&self->expander, parent, parent->next - 1, node);
+    if (!parent->bitmaps) return bk_projection_find_children(&self->workspace, parent, parent->next - 1, node);
     bk_bitmaps_find_children(parent, parent->next - 1, node);
     return true;
 }
 
 static bool open_node(walker *self, uint32_t size) {
-    bk_expander *expander = &self->expander;
+    bk_workspace *workspace = &self->workspace;
     bk_sequence_node *node = &self->nodes[size], *parent = node - 1;
     bool opened;
     if (size + 2 > self->search->counted_size)
         opened = true;
     else if (parent->bitmaps)
-        opened = bk_bitmaps_open(expander, parent, parent->next - 1, node);
+        opened = bk_bitmaps_open(workspace, parent, parent->next - 1, node);
     else
         opened =
-            bk_projection_copy_rows(expander, parent, parent->next - 1, node) &&
-            (favours_bitmaps(self->search, node) ? bk_bitmaps_open_rows : bk_projection_find_matches)(expander, node);
+            bk_projection_copy_rows(workspace, parent, parent->next - 1, node) &&
+            (favours_bitmaps(self->search, node) ? bk_bitmaps_open_rows : bk_projection_find_matches)(workspace, node);
     node->end = node->n_children;
-    node->path_work += expander->pacer.work;
+    node->path_work += workspace->pacer.work;
     return opened;
 }
 
 static bool stays_in_budget(walker *self, uint32_t size) {
     search *job = self->search;
-    self->bytes_unreported += (BK_PATTERN_HEADER + size) * sizeof(uint32_t);
+    self->bytes_unreported += (BK_STEPS_START + size) * sizeof(uint32_t);
     if (self->bytes_unreported >= BYTES_PER_REPORT) {
         job->bytes_written += self->bytes_unreported;
         if (job->bytes_written > job->max_bytes) job->given_up = true;
@@ -143,11 +143,11 @@ static bool visit_frequent(walker *self, uint32_t size, uint32_t count) {
 static bool visit_maximal(walker *self, uint32_t size, uint32_t count) {
     const bk_sequence_node *node = &self->nodes[size], *parent = node - 1;
     if (!parent->bitmaps && bk_projection_skips_an_item(parent, parent->next - 1))
-        return bk_pace(&self->expander.pacer, 2 * (uint64_t)count);
+        return bk_pace(&self->workspace.pacer, 2 * (uint64_t)count);
     if (!find_children(self, size)) return false;
     if (node->n_children && size == self->search->max_size) return true;
-    if (parent->bitmaps) bk_bitmaps_find_origins(&self->expander, parent, parent->next - 1);
-    bk_held_pattern pattern = {self->steps, size, self->expander.origins, count};
+    if (parent->bitmaps) bk_bitmaps_find_origins(&self->workspace, parent, parent->next - 1);
+    bk_held_pattern pattern = {self->steps, size, self->workspace.origins, count};
     if (node->n_children) return bk_has_certain_insertion(&self->inserter, &pattern) || open_node(self, size);
     return bk_has_frequent_insertion(&self->inserter, &pattern, self->search->min_count) ||
            bk_write_pattern(&self->writer, self->steps, size, count);
@@ -161,7 +161,7 @@ static bool share(walker *self, uint32_t depth) {
     bk_sequence_node *node = &self->nodes[self->spent_depth];
     uint32_t n_given = (node->end - node->next + (self->spent_depth < depth)) / 2;
     /* Rebuilding paths must not outweigh the search itself. */
-    bool earned = self->expander.pacer.work - self->work_at_start >= node->path_work;
+    bool earned = self->workspace.pacer.work - self->work_at_start >= node->path_work;
     if (!n_given || !(earned || job->context->settings.always_split)) return true;
     bk_branch *given = bk_branch_create(job->context, self->spent_depth, node->end - n_given, node->end);
     if (!given) return false;
@@ -180,7 +180,7 @@ static bool rebuild_path(walker *self, const bk_branch *task) {
     self->nodes[task->depth].next = task->first;
     self->nodes[task->depth].end = task->end;
     self->spent_depth = task->depth;
-    self->work_at_start = self->expander.pacer.work;
+    self->work_at_start = self->workspace.pacer.work;
     return true;
 }
 
@@ -191,7 +191,7 @@ static bool walk(walker *self, const bk_branch *task) {
         const bk_sequence_node *node = &self->nodes[depth];
         if (node->next == node->end) {
             if (depth == task->depth) return true;
-            bk_arena_rewind(&self->expander.arena, node->mark);
+            bk_arena_rewind(&self->workspace.arena, node->mark);
             if (!--depth) bk_advance(job->context, 1);
             self->spent_depth = BK_MIN(self->spent_depth, depth);
             continue;
@@ -200,7 +200,7 @@ static bool walk(walker *self, const bk_branch *task) {
             return false;
         uint32_t count = node->children[node->next].count;
         if (!enter(self, depth++) || !(job->maximal ? visit_maximal : visit_frequent)(self, depth, count) ||
-            !bk_pace(&self->expander.pacer, 16))
+            !bk_pace(&self->workspace.pacer, 16))
             return false;
     }
 }
@@ -208,24 +208,24 @@ static bool walk(walker *self, const bk_branch *task) {
 static void run_walker(void *state, uint32_t worker) {
     search *job = state;
     walker *self = &job->walkers[worker];
-    bk_arena_mark empty = bk_arena_position(&self->expander.arena);
+    bk_arena_mark empty = bk_arena_position(&self->workspace.arena);
     for (bk_branch *task = NULL; (task = bk_schedule_take(&job->schedule, &self->writer, task));) {
         if (!job->given_up) walk(self, task);
-        bk_arena_rewind(&self->expander.arena, empty);
+        bk_arena_rewind(&self->workspace.arena, empty);
     }
 }
 
-static bool open_root(search *job, bk_expander *expander) {
+static bool open_root(search *job, bk_workspace *workspace) {
     const bk_rows *rows = &job->data->rows;
-    uint32_t *items = BK_TAKE(&expander->arena, uint32_t, rows->n_items);
-    bk_child *children = BK_TAKE(&expander->arena, bk_child, rows->n_items);
+    uint32_t *items = BK_TAKE(&workspace->arena, uint32_t, rows->n_items);
+    bk_child *children = BK_TAKE(&workspace->arena, bk_child, rows->n_items);
     if (!items || !children) return false;
     for (uint32_t item = 0; item < rows->n_items; item++) {
         items[item] = item;
         children[item] = (bk_child){bk_step(item, true), job->data->counts[item]};
     }
     job->root = (bk_sequence_node){.children = children, .n_children = rows->n_items, .items = items, .rows = *rows};
-    return bk_projection_find_matches(expander, &job->root);
+    return bk_projection_find_matches(workspace, &job->root);
 }
 
 static bool run(const bk_sequence_data *data, const bk_sequence_query *query, uint64_t max_bytes, bk_chunks *chunks) {
@@ -247,12 +247,12 @@ static bool run(const bk_sequence_data *data, const bk_sequence_query *query, ui
     if (!job.walkers) return false;
     for (uint32_t i = 0; i < n_workers; i++)
         if (!init_walker(&job.walkers[i], &job, chunks)) return false;
-    if (!open_root(&job, &job.walkers[0].expander)) return false;
+    if (!open_root(&job, &job.walkers[0].workspace)) return false;
     bk_schedule_init(&job.schedule, context, true, 0, 0, data->rows.n_items, n_workers);
     job.schedule.takes_any_offer = context->settings.always_split;
     if (!bk_run_workers(context, n_workers, run_walker, &job)) return false;
     for (walker *self = job.walkers; self < job.walkers + n_workers; self++) {
-        bk_arena_free(&self->expander.arena);
+        bk_arena_free(&self->workspace.arena);
         if (job.given_up) bk_writer_free(&self->writer);
     }
     return !job.given_up;

@@ -5,7 +5,7 @@
 #define BK_SEQUENCES_SEARCH_H
 
 #include "kernels/kernels.h"
-#include "sequences/maximal.h"
+#include "sequences/insertion.h"
 #include "sequences/patterns.h"
 
 enum { BK_MAX_BITMAP_ITEMS = 64 };
@@ -33,7 +33,7 @@ typedef struct bk_sequence_node {
 } bk_sequence_node;
 
 /* What one thread needs to expand nodes. */
-typedef struct bk_expander {
+typedef struct bk_workspace {
     bk_arena arena;
     bk_pacer pacer;
     const bk_kernels *kernels;
@@ -43,24 +43,24 @@ typedef struct bk_expander {
     uint64_t *beside_rows, n_rows_counted;  /* by item: the last row that added to its count */
     uint32_t *found;                        /* room for every step */
     uint32_t *origins;                      /* where the rows that hold the node's pattern start in the data */
-} bk_expander;
+} bk_workspace;
 
 /* In all that follows, `node` is the child of `parent` at `index`, and false means that the job has stopped. */
 
 /* Also fills `origins`. */
-bool bk_projection_find_children(bk_expander *expander, const bk_sequence_node *parent, uint32_t index,
+bool bk_projection_find_children(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index,
                                  bk_sequence_node *node);
-bool bk_projection_copy_rows(bk_expander *expander, const bk_sequence_node *parent, uint32_t index,
+bool bk_projection_copy_rows(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index,
                              bk_sequence_node *node);
-bool bk_projection_find_matches(bk_expander *expander, bk_sequence_node *node);
+bool bk_projection_find_matches(bk_workspace *workspace, bk_sequence_node *node);
 
 /* True if one item directly precedes all of the child's matches in a way that rules out maximal patterns below. */
 bool bk_projection_skips_an_item(const bk_sequence_node *parent, uint32_t index);
 
 /* Opens a node that has rows of at most BK_MAX_BITMAP_ITEMS items. */
-bool bk_bitmaps_open_rows(bk_expander *expander, bk_sequence_node *node);
+bool bk_bitmaps_open_rows(bk_workspace *workspace, bk_sequence_node *node);
 void bk_bitmaps_find_children(const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node);
-bool bk_bitmaps_open(bk_expander *expander, const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node);
-void bk_bitmaps_find_origins(bk_expander *expander, const bk_sequence_node *parent, uint32_t index);
+bool bk_bitmaps_open(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index, bk_sequence_node *node);
+void bk_bitmaps_find_origins(bk_workspace *workspace, const bk_sequence_node *parent, uint32_t index);
 
 #endif

@@ -4,47 +4,48 @@ enum { N_KINDS = BK_GENERATORS + 1, N_METHODS = BK_FROM_CLOSED + 1, SEQUENCE_LEN
 
 static const bk_rule_query CONFIDENT = {.min_confidence = 0.6};
 
-static void add_bytes(uint64_t *print, const void *bytes, size_t size) {
-    for (size_t i = 0; bytes && i < size; i++) *print = (*print ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u + 1;
+static void add_bytes(uint64_t *fingerprint, const void *bytes, size_t size) {
+    for (size_t i = 0; bytes && i < size; i++)
+        *fingerprint = (*fingerprint ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u + 1;
 }
 
-static void add_lists(uint64_t *print, const bk_lists *lists) {
+static void add_lists(uint64_t *fingerprint, const bk_lists *lists) {
     if (!lists->offsets) return;
-    add_bytes(print, lists->offsets, (lists->n_rows + 1) * sizeof(int64_t));
-    add_bytes(print, lists->codes, (size_t)lists->offsets[lists->n_rows] * lists->code_width);
+    add_bytes(fingerprint, lists->offsets, (lists->n_rows + 1) * sizeof(int64_t));
+    add_bytes(fingerprint, lists->codes, (size_t)lists->offsets[lists->n_rows] * lists->code_width);
 }
 
-static bk_status take_itemsets(bk_status status, bk_itemsets *found, uint64_t *print) {
+static bk_status take_itemsets(bk_status status, bk_itemsets *found, uint64_t *fingerprint) {
     CHECK(status == BK_OK || (!found->items.n_rows && !found->items.offsets && !found->counts));
-    add_lists(print, &found->items);
-    add_bytes(print, found->counts, found->items.n_rows * sizeof(int64_t));
+    add_lists(fingerprint, &found->items);
+    add_bytes(fingerprint, found->counts, found->items.n_rows * sizeof(int64_t));
     bk_itemsets_release(found);
     return status;
 }
 
-static bk_status take_rules(bk_status status, bk_rules *found, uint64_t *print) {
+static bk_status take_rules(bk_status status, bk_rules *found, uint64_t *fingerprint) {
     CHECK(status == BK_OK || (!found->antecedents.n_rows && !found->counts));
-    add_lists(print, &found->antecedents);
-    add_lists(print, &found->consequents);
-    add_bytes(print, found->counts, found->antecedents.n_rows * sizeof(int64_t));
-    add_bytes(print, found->antecedent_counts, found->antecedents.n_rows * sizeof(uint32_t));
-    add_bytes(print, found->consequent_counts, found->antecedents.n_rows * sizeof(uint32_t));
+    add_lists(fingerprint, &found->antecedents);
+    add_lists(fingerprint, &found->consequents);
+    add_bytes(fingerprint, found->counts, found->antecedents.n_rows * sizeof(int64_t));
+    add_bytes(fingerprint, found->antecedent_counts, found->antecedents.n_rows * sizeof(uint32_t));
+    add_bytes(fingerprint, found->consequent_counts, found->antecedents.n_rows * sizeof(uint32_t));
     bk_rules_release(found);
     return status;
 }
 
-static bk_status take_tally(bk_status status, bk_tally *tally, uint64_t *print) {
-    add_bytes(print, tally->digits, tally->n_digits * sizeof(uint32_t));
+static bk_status take_tally(bk_status status, bk_tally *tally, uint64_t *fingerprint) {
+    add_bytes(fingerprint, tally->digits, tally->n_digits * sizeof(uint32_t));
     bk_release(tally->digits);
     return status;
 }
 
 /* Where batches end is not promised, so rows are added one by one. */
-static bool take_batch(void *print, const bk_itemsets *batch) {
+static bool take_batch(void *fingerprint, const bk_itemsets *batch) {
     for (uint64_t row = 0; row < batch->items.n_rows; row++) {
         for (int64_t at = batch->items.offsets[row]; at < batch->items.offsets[row + 1]; at++)
-            add_bytes(print, &(uint32_t){bk_lists_code(&batch->items, at)}, sizeof(uint32_t));
-        add_bytes(print, batch->counts + row, sizeof(int64_t));
+            add_bytes(fingerprint, &(uint32_t){bk_lists_code(&batch->items, at)}, sizeof(uint32_t));
+        add_bytes(fingerprint, batch->counts + row, sizeof(int64_t));
     }
     return true;
 }
@@ -56,13 +57,14 @@ static bk_query query_of(const inputs *given, uint32_t variant) {
 static uint32_t n_codes(const inputs *given) { return bk_transactions_n_items(given->data.transactions); }
 static uint64_t n_rules(const inputs *given) { return given->rules.antecedents.n_rows; }
 
-#define JOB(name) static bk_status name(bk_context *context, const inputs *given, uint32_t variant, uint64_t *print)
+#define JOB(name) \
+    static bk_status name(bk_context *context, const inputs *given, uint32_t variant, uint64_t *fingerprint)
 
 JOB(load) {
     bk_lists lists = variant ? given->closed.items : bk_transactions_baskets(given->data.transactions);
     bk_transactions *made;
     bk_status status = bk_transactions_create(context, &lists, n_codes(given), NULL, n_codes(given), &made);
-    if (made) add_bytes(print, bk_transactions_item_counts(made), n_codes(given) * sizeof(uint32_t));
+    if (made) add_bytes(fingerprint, bk_transactions_item_counts(made), n_codes(given) * sizeof(uint32_t));
     bk_transactions_destroy(made);
     return status;
 }
@@ -73,11 +75,12 @@ JOB(itemsets) {
     bk_itemsets found;
     bk_tally tally;
     switch (variant / N_KINDS) {
-    case 0: return take_itemsets(bk_mine_itemsets(context, baskets, &query, &found), &found, print);
-    case 1: return take_tally(bk_count_itemsets(context, baskets, &query, &tally), &tally, print);
-    case 2: return bk_stream_itemsets(context, baskets, &query, take_batch, print);
+    case 0: return take_itemsets(bk_mine_itemsets(context, baskets, &query, &found), &found, fingerprint);
+    case 1: return take_tally(bk_count_itemsets(context, baskets, &query, &tally), &tally, fingerprint);
+    case 2: return bk_stream_itemsets(context, baskets, &query, take_batch, fingerprint);
     default:
-        return take_itemsets(bk_top_itemsets(context, baskets, &query, &(bk_top_query){40}, &found), &found, print);
+        return take_itemsets(bk_top_itemsets(context, baskets, &query, &(bk_top_query){40}, &found), &found,
+                             fingerprint);
     }
 }
 
@@ -90,7 +93,7 @@ JOB(rules) {
     bk_status status = variant < 2 * N_KINDS
                            ? bk_mine_rules(context, baskets, &query, &rule_query, &found)
                            : bk_top_rules(context, baskets, &query, &rule_query, &(bk_top_query){40}, &found, &floor);
-    return take_rules(status, &found, print);
+    return take_rules(status, &found, fingerprint);
 }
 
 JOB(from_itemsets) {
@@ -101,10 +104,10 @@ JOB(from_itemsets) {
     bk_itemsets best;
     bk_rules found;
     uint32_t floor;
-    if (variant == 0) return take_itemsets(bk_top_itemsets(context, baskets, &query, &top, &best), &best, print);
+    if (variant == 0) return take_itemsets(bk_top_itemsets(context, baskets, &query, &top, &best), &best, fingerprint);
     bk_status status = variant == 1 ? bk_split_itemsets(context, &given->closed, &origin, &CONFIDENT, &found, NULL)
                                     : bk_top_rules(context, baskets, &query, &CONFIDENT, &top, &found, &floor);
-    return take_rules(status, &found, print);
+    return take_rules(status, &found, fingerprint);
 }
 
 JOB(classic) {
@@ -126,11 +129,11 @@ JOB(classic) {
     bk_itemsets found;
     bk_tally tally;
     if (status == BK_OK && variant < N_METHODS)
-        status = take_itemsets(bk_classic_mine(context, baskets, &query, &method, &found), &found, print);
+        status = take_itemsets(bk_classic_mine(context, baskets, &query, &method, &found), &found, fingerprint);
     else if (status == BK_OK && variant % 3)
-        status = bk_classic_stream(context, baskets, &query, &method, take_batch, print);
+        status = bk_classic_stream(context, baskets, &query, &method, take_batch, fingerprint);
     else if (status == BK_OK)
-        status = take_tally(bk_classic_count(context, baskets, &query, &method, &tally), &tally, print);
+        status = take_tally(bk_classic_count(context, baskets, &query, &method, &tally), &tally, fingerprint);
     bk_transactions_destroy(closed);
     free(counts);
     return status;
@@ -142,8 +145,8 @@ JOB(sequences) {
                                variant / 2};
     bk_patterns found;
     bk_status status = bk_mine_sequences(context, &rows, &query, &found, NULL);
-    add_lists(print, &found.elements);
-    add_bytes(print, found.counts, found.n_patterns * sizeof(int64_t));
+    add_lists(fingerprint, &found.elements);
+    add_bytes(fingerprint, found.counts, found.n_patterns * sizeof(int64_t));
     bk_patterns_release(&found);
     return status;
 }
@@ -155,7 +158,7 @@ JOB(per_rule) {
                        : variant == 1 ? bk_select_non_redundant(context, rules, 0, (uint8_t *)out)
                                       : bk_select_best_per_itemset(context, &rules->antecedents, &rules->consequents,
                                                                    given->scores, (uint8_t *)out);
-    add_bytes(print, out, n_rules(given) * sizeof *out);
+    add_bytes(fingerprint, out, n_rules(given) * sizeof *out);
     free(out);
     return status;
 }
@@ -174,9 +177,9 @@ JOB(figures) {
                        : variant == 2 ? bk_closeness(context, criteria, 2, n, (double[]){0.3, 0.7}, &out)
                        : variant == 3 ? bk_criteria_ranges(context, criteria, 2, n, ranges)
                                       : bk_criteria_sums(context, criteria, 2, n, sums);
-    add_bytes(print, out, (variant ? 1 : 3) * n * sizeof *out);
-    add_bytes(print, ranges, sizeof ranges);
-    add_bytes(print, sums, sizeof sums);
+    add_bytes(fingerprint, out, (variant ? 1 : 3) * n * sizeof *out);
+    add_bytes(fingerprint, ranges, sizeof ranges);
+    add_bytes(fingerprint, sums, sizeof sums);
     bk_release(out);
     return status;
 }
@@ -193,8 +196,9 @@ JOB(recommend) {
     bk_lists baskets = bk_transactions_baskets(given->data.transactions);
     bk_recommendations found;
     status = bk_recommend(context, own ? own : given->recommender, &baskets, NULL, 3, &found);
-    add_lists(print, &found.items);
-    if (status == BK_OK) add_bytes(print, found.rows, (size_t)found.items.offsets[baskets.n_rows] * sizeof(int64_t));
+    add_lists(fingerprint, &found.items);
+    if (status == BK_OK)
+        add_bytes(fingerprint, found.rows, (size_t)found.items.offsets[baskets.n_rows] * sizeof(int64_t));
     bk_recommendations_release(&found);
     bk_recommender_destroy(own);
     return status;
@@ -218,18 +222,18 @@ bool next_task(task *current) {
     return current->job < JOBS + LENGTH(JOBS);
 }
 
-bk_status run_task(task current, bk_context *context, const inputs *given, uint64_t *print) {
-    *print = 0;
-    return current.job->run(context, given, current.variant, print);
+bk_status run_task(task current, bk_context *context, const inputs *given, uint64_t *fingerprint) {
+    *fingerprint = 0;
+    return current.job->run(context, given, current.variant, fingerprint);
 }
 
-uint64_t print_of(task current, const bk_settings *settings, const inputs *given) {
+uint64_t fingerprint_of(task current, const bk_settings *settings, const inputs *given) {
     describe("%s %u, %s", current.job->name, current.variant, setup_name(settings));
     bk_context *context = open_context(settings);
-    uint64_t print;
-    OK(run_task(current, context, given, &print));
+    uint64_t fingerprint;
+    OK(run_task(current, context, given, &fingerprint));
     bk_context_destroy(context);
-    return print;
+    return fingerprint;
 }
 
 inputs make_inputs(shape kind, uint64_t seed, uint32_t most_baskets) {

@@ -14,10 +14,10 @@ typedef struct inputs {
 inputs make_inputs(shape kind, uint64_t seed, uint32_t most_baskets);
 void free_inputs(inputs *given);
 
-/* `run` frees its result, also after a failure, and adds the result's bytes, in order, to `*print`. */
+/* `run` frees its result, also after a failure, and adds the result's bytes, in order, to `*fingerprint`. */
 typedef struct job {
     const char *name;
-    bk_status (*run)(bk_context *context, const inputs *given, uint32_t variant, uint64_t *print);
+    bk_status (*run)(bk_context *context, const inputs *given, uint32_t variant, uint64_t *fingerprint);
     uint32_t n_variants;
     bool has_strategies;
 } job;
@@ -29,5 +29,5 @@ typedef struct task {
 } task;
 
 bool next_task(task *current);
-bk_status run_task(task current, bk_context *context, const inputs *given, uint64_t *print);
-uint64_t print_of(task current, const bk_settings *settings, const inputs *given);
+bk_status run_task(task current, bk_context *context, const inputs *given, uint64_t *fingerprint);
+uint64_t fingerprint_of(task current, const bk_settings *settings, const inputs *given);

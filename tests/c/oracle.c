@@ -78,7 +78,7 @@ uint64_t expected_rules(const sample *data, answer all, answer selected, const b
             uint64_t y = known_count(by_items, parts[i]);
             if ((double)xy / (double)x < query->min_confidence) continue;
             if ((double)(xy * data->n_baskets) / (double)(x * y) < query->min_lift) continue;
-            sum += rule_print(items ^ parts[i], parts[i], xy, x, y);
+            sum += rule_fingerprint(items ^ parts[i], parts[i], xy, x, y);
             k--;
         }
         free(parts);

@@ -96,27 +96,28 @@ set row_set(const sample *data, const bk_lists *lists, uint64_t row) {
     return items;
 }
 
-uint64_t itemset_print(set items, uint64_t count) {
+uint64_t itemset_fingerprint(set items, uint64_t count) {
     return mix(mix(mix(count) + (uint64_t)items) + (uint64_t)(items >> 64));
 }
 
-uint64_t rule_print(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,
-                    uint64_t consequent_count) {
-    return itemset_print(antecedent, itemset_print(consequent, mix(mix(count) + antecedent_count) + consequent_count));
+uint64_t rule_fingerprint(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,
+                          uint64_t consequent_count) {
+    return itemset_fingerprint(antecedent,
+                               itemset_fingerprint(consequent, mix(mix(count) + antecedent_count) + consequent_count));
 }
 
-uint64_t itemsets_print(const sample *data, const bk_itemsets *itemsets) {
+uint64_t itemsets_fingerprint(const sample *data, const bk_itemsets *itemsets) {
     uint64_t sum = 0;
     for (uint64_t row = 0; row < itemsets->items.n_rows; row++)
-        sum += itemset_print(row_set(data, &itemsets->items, row), itemsets->counts[row]);
+        sum += itemset_fingerprint(row_set(data, &itemsets->items, row), itemsets->counts[row]);
     return sum;
 }
 
-uint64_t rules_print(const sample *data, const bk_rules *rules) {
+uint64_t rules_fingerprint(const sample *data, const bk_rules *rules) {
     uint64_t sum = 0;
     for (uint64_t row = 0; row < rules->antecedents.n_rows; row++)
-        sum += rule_print(row_set(data, &rules->antecedents, row), row_set(data, &rules->consequents, row),
-                          rules->counts[row], rules->antecedent_counts[row], rules->consequent_counts[row]);
+        sum += rule_fingerprint(row_set(data, &rules->antecedents, row), row_set(data, &rules->consequents, row),
+                                rules->counts[row], rules->antecedent_counts[row], rules->consequent_counts[row]);
     return sum;
 }
 

@@ -36,11 +36,11 @@ void free_sample(sample *data);
 set row_set(const sample *data, const bk_lists *lists, uint64_t row);
 
 /* Fingerprints of rows add up, so a sum stands for a result in any order. */
-uint64_t itemset_print(set items, uint64_t count);
-uint64_t rule_print(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,
-                    uint64_t consequent_count);
-uint64_t itemsets_print(const sample *data, const bk_itemsets *itemsets);
-uint64_t rules_print(const sample *data, const bk_rules *rules);
+uint64_t itemset_fingerprint(set items, uint64_t count);
+uint64_t rule_fingerprint(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,
+                          uint64_t consequent_count);
+uint64_t itemsets_fingerprint(const sample *data, const bk_itemsets *itemsets);
+uint64_t rules_fingerprint(const sample *data, const bk_rules *rules);
 
 /* Steps `settings`, which starts as zeros, through every supported tier and strategy, on one thread and split over
  * three. Returns false after the last. */

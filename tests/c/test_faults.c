@@ -29,7 +29,7 @@ static void release(void *user, void *block, size_t size) {
 
 /* Returns how many allocations were struck. */
 static int64_t strike_each(task current, bk_settings settings, const inputs *given, bk_status fault) {
-    uint64_t right = print_of(current, &settings, given), print;
+    uint64_t right = fingerprint_of(current, &settings, given), fingerprint;
     for (int64_t turn = 0;; turn++) {
         describe("%s %u, %s, status %d at allocation %lld", current.job->name, current.variant, setup_name(&settings),
                  fault, (long long)turn);
@@ -38,14 +38,14 @@ static int64_t strike_each(task current, bk_settings settings, const inputs *giv
         bk_context *context = open_context(&settings);
         self.to_cancel = fault == BK_CANCELLED ? context : NULL;
         self.countdown = turn;
-        bk_status status = run_task(current, context, given, &print);
+        bk_status status = run_task(current, context, given, &fingerprint);
         bool was_struck = atomic_exchange(&self.countdown, -1) < 0;
         CHECK(status == (was_struck ? fault : BK_OK));
         if (was_struck) {
             CHECK(*bk_context_message(context));
-            OK(run_task(current, context, given, &print));
+            OK(run_task(current, context, given, &fingerprint));
         }
-        CHECK(print == right);
+        CHECK(fingerprint == right);
         bk_context_destroy(context);
         CHECK(self.bytes_held == 0);
         if (!was_struck) return turn;
@@ -54,7 +54,7 @@ static int64_t strike_each(task current, bk_settings settings, const inputs *giv
 
 /* A job may do with less memory by another route, but never gives another answer. Returns the number of refusals. */
 static int64_t squeeze(task current, bk_settings settings, const inputs *given) {
-    uint64_t right = print_of(current, &settings, given), print;
+    uint64_t right = fingerprint_of(current, &settings, given), fingerprint;
     int64_t n_refused = 0;
     for (settings.memory_limit = 200;; settings.memory_limit += settings.memory_limit / 2, n_refused++) {
         describe("%s %u, %s, limit %llu", current.job->name, current.variant, setup_name(&settings),
@@ -62,8 +62,8 @@ static int64_t squeeze(task current, bk_settings settings, const inputs *given) 
         saboteur self = {-1};
         settings.allocator = (bk_allocator){allocate, release, &self};
         bk_context *context = open_context(&settings);
-        bk_status status = run_task(current, context, given, &print);
-        CHECK(status == BK_OK ? print == right : status == BK_TOO_LARGE && *bk_context_message(context));
+        bk_status status = run_task(current, context, given, &fingerprint);
+        CHECK(status == BK_OK ? fingerprint == right : status == BK_TOO_LARGE && *bk_context_message(context));
         CHECK(bk_context_peak_memory(context) <= settings.memory_limit);
         bk_context_destroy(context);
         CHECK(self.bytes_held == 0);

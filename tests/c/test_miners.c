@@ -14,17 +14,17 @@ typedef struct trial {
 
 static bool add_batch(void *user, const bk_itemsets *batch) {
     trial *self = user;
-    self->streamed += itemsets_print(self->data, batch);
+    self->streamed += itemsets_fingerprint(self->data, batch);
     return true;
 }
 
 static void check_itemsets(const trial *self, bk_itemsets *found) {
-    CHECK(found->items.n_rows == self->selected.n_rows && itemsets_print(self->data, found) == self->itemsets);
+    CHECK(found->items.n_rows == self->selected.n_rows && itemsets_fingerprint(self->data, found) == self->itemsets);
     bk_itemsets_release(found);
 }
 
 static void check_rules(const trial *self, bk_rules *found, uint64_t expected) {
-    CHECK(rules_print(self->data, found) == expected);
+    CHECK(rules_fingerprint(self->data, found) == expected);
     bk_rules_release(found);
 }
 
@@ -99,7 +99,7 @@ static void check_query(const sample *data, answer all, bk_kind kind, uint64_t s
     }
     self.selected = select_itemsets(data, all, &self.query);
     for (size_t row = 0; row < self.selected.n_rows; row++)
-        self.itemsets += itemset_print(self.selected.rows[row].items, self.selected.rows[row].count);
+        self.itemsets += itemset_fingerprint(self.selected.rows[row].items, self.selected.rows[row].count);
     self.rules = expected_rules(data, all, self.selected, &self.rule_query, UINT64_MAX);
     self.top_rules = expected_rules(data, all, self.selected, &self.rule_query, self.top.k);
 

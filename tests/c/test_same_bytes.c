@@ -11,8 +11,8 @@ int main(void) {
                 uint64_t *right = &portable[settings.strategy][settings.always_split];
                 bk_settings alone = settings;
                 alone.threads = 1;
-                if (settings.simd == BK_SIMD_PORTABLE) *right = print_of(current, &alone, &given);
-                CHECK(print_of(current, &settings, &given) == *right);
+                if (settings.simd == BK_SIMD_PORTABLE) *right = fingerprint_of(current, &alone, &given);
+                CHECK(fingerprint_of(current, &settings, &given) == *right);
             }
         }
         free_inputs(&given);

@@ -37,9 +37,10 @@ static uint64_t expected(const bk_sequence_query *query) {
         bool is_kept = !query->max_size || frequent[i].size <= query->max_size;
         for (uint32_t other = 0; query->kind == BK_MAXIMAL && is_kept && other < n_frequent; other++)
             is_kept = other == i || !contains(&frequent[other], &frequent[i]);
-        uint64_t print = frequent[i].count;
-        for (const uint8_t *element = frequent[i].elements; *element; element++) print = itemset_print(*element, print);
-        sum += is_kept ? print : 0;
+        uint64_t fingerprint = frequent[i].count;
+        for (const uint8_t *element = frequent[i].elements; *element; element++)
+            fingerprint = itemset_fingerprint(*element, fingerprint);
+        sum += is_kept ? fingerprint : 0;
     }
     return sum;
 }
@@ -52,10 +53,10 @@ static uint64_t mined(const bk_settings *settings, const sample *data, const int
     bk_context_destroy(context);
     uint64_t sum = 0;
     for (uint64_t i = 0; i < found.n_patterns; i++) {
-        uint64_t print = found.counts[i];
+        uint64_t fingerprint = found.counts[i];
         for (int64_t row = found.offsets[i]; row < found.offsets[i + 1]; row++)
-            print = itemset_print(row_set(data, &found.elements, row), print);
-        sum += print;
+            fingerprint = itemset_fingerprint(row_set(data, &found.elements, row), fingerprint);
+        sum += fingerprint;
     }
     bk_patterns_release(&found);
     return sum;

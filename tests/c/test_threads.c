@@ -11,7 +11,7 @@ enum { N_THREADS = 4 };
 static void *run_all(void *given) {
     bk_settings split = {.threads = 2, .always_split = true};
     uintptr_t sum = 0;
-    for (task current = {0}; next_task(&current);) sum += print_of(current, &split, given);
+    for (task current = {0}; next_task(&current);) sum += fingerprint_of(current, &split, given);
     return (void *)sum;
 }
 

@@ -1,4 +1,4 @@
-#include "sequences/maximal.h"
+#include "sequences/insertion.h"
 
 #include "sequences/patterns.h"
 

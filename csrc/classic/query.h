@@ -1,6 +1,6 @@
-/* The shared layer, which turns any method's frequent itemsets into the answer to any query. */
-#ifndef BK_CLASSIC_LAYER_H
-#define BK_CLASSIC_LAYER_H
+/* Turns any method's frequent itemsets into the answer to any query. */
+#ifndef BK_CLASSIC_QUERY_H
+#define BK_CLASSIC_QUERY_H
 
 #include "classic/run.h"
 

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "base/tasks.h"
 #include "data/recode.h"
-#include "rules/prefix_tree.h"
+#include "rules/redundancy_tree.h"
 
 enum { SAMPLED_CODES = 1 << 16, RULES_PER_TASK = 1024, NANOSECONDS_PER_RULE = 30 };
 
@@ -50,7 +50,7 @@ static void spell_rules(void *state, uint64_t task, uint32_t worker) {
         while (n_rare) bk_set_code(paths.codes, width, at++, items[--n_rare]);
         for (; common; common &= common - 1)
             bk_set_code(paths.codes, width, at++, 63 - (uint32_t)__builtin_ctzll(common));
-        bk_set_code(paths.codes, width, at++, BK_END);
+        bk_set_code(paths.codes, width, at++, BK_PATH_END);
         paths.offsets[rule + 1] = (int64_t)at;
     }
 }

@@ -1,4 +1,4 @@
-#include "classic/layer.h"
+#include "classic/query.h"
 
 #include <math.h>
 
@@ -81,7 +81,7 @@ static bool restrict_baskets(bk_run *run, const bk_roles *roles, uint8_t hidden,
     return true;
 }
 
-static void report_fixed_items(void *state, uint64_t task, bk_worker *worker) {
+static void report_fixed_items(void *state, bk_task task, bk_worker *worker) {
     (void)task;
     const bk_run *run = state;
     bk_report(worker, 0, run->closed_counts ? run->closed_counts[0] : run->transactions->n_baskets);
@@ -97,7 +97,7 @@ static bool mine(bk_run *run, const bk_destination *destination, uint32_t min_si
     if (!bk_check_feasible(run, destination->mode, min_size) || !open_sink(run, destination, min_size, max_size))
         return false;
     if (run->fixed.n_items && run->transactions->n_baskets >= run->min_count &&
-        !bk_run_reporting_steps(run, 1, report_fixed_items, run))
+        !bk_run_reporting_parts(run, 1, 1, report_fixed_items, run))
         return false;
     if (run->max_size && !METHODS[run->method->algorithm](run)) return false;
     bk_run_record_found(run);

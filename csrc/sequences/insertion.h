@@ -1,7 +1,7 @@
 /* Whether an item can be inserted into a pattern, judged from the rows that hold it, as in BIDE (Wang and Han 2004).
  * No store of other patterns is needed, so threads share nothing. After the job has stopped, answers are arbitrary. */
-#ifndef BK_SEQUENCES_MAXIMAL_H
-#define BK_SEQUENCES_MAXIMAL_H
+#ifndef BK_SEQUENCES_INSERTION_H
+#define BK_SEQUENCES_INSERTION_H
 
 #include "base/arena.h"
 #include "sequences/rows.h"
