@@ -15,7 +15,7 @@ enum {
     CHEAP_ROUND = 4096,
     ROWS_PER_TASK = 256,
     /* In estimated nanoseconds. */
-    WORK_PER_FAMILY = 100,
+    WORK_PER_FAMILY = 200, /* in the survey and the search together */
     WORK_PER_GENERATOR = 1000,
     WORK_PER_ENTRY = 10,
     PATIENCE = 150000000,
@@ -107,8 +107,8 @@ static bool is_finished(const bk_top_search *search) {
 /* Twice the families that would fill the places left if they yield as those so far did, within the limits of growth. */
 static uint64_t next_round_size(const bk_top_search *search, uint64_t last_size, uint64_t n_searched) {
     const bk_best *best = &search->best;
-    uint64_t growth = work_of_judging(search) < work_of_searching(search, n_searched) ? FAST_GROWTH : SLOW_GROWTH;
-    uint64_t most = BK_MIN(last_size * growth, LARGEST_ROUND);
+    bool judge_is_cheap = work_of_judging(search) * FAST_GROWTH < work_of_searching(search, n_searched * FAST_GROWTH);
+    uint64_t most = BK_MIN(last_size * (judge_is_cheap ? FAST_GROWTH : SLOW_GROWTH), LARGEST_ROUND);
     double enough = 2.0 * (double)n_searched * (double)(best->k - best->n_entries) / (double)(best->n_entries + 1);
     return (uint64_t)BK_MIN(BK_MAX(enough, (double)n_searched / 4 + 1), (double)most);
 }
