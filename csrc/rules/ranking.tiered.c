@@ -9,13 +9,32 @@ enum { LANES = 4, BLOCK_VECTORS = BK_BLOCK_ROWS / LANES };
 typedef double reals __attribute__((vector_size(LANES * sizeof(double))));
 typedef uint64_t words __attribute__((vector_size(LANES * sizeof(double))));
 
-/* Lanes past the matrix's last row repeat it. */
-BK_INLINE reals load_rows(const bk_criterion *criterion, int64_t row, int64_t end) {
-    int64_t stride = criterion->stride, more = end - row - 1;
-    const double *at = criterion->values + row * stride;
-    if (BK_UNLIKELY(more < 3))
-        return (reals){at[0], at[BK_MIN(1, more) * stride], at[more * stride], at[more * stride]};
-    return (reals){at[0], at[stride], at[2 * stride], at[3 * stride]};
+/* Returns the number of vectors. Lanes past the last row repeat it. */
+BK_INLINE uint32_t load_block(const bk_criterion *criterion, uint64_t first_row, uint32_t n_rows, reals *values) {
+    int64_t stride = criterion->stride, more = (n_rows - 1) % LANES;
+    const double *at = criterion->values + (int64_t)first_row * stride;
+    uint32_t last = (n_rows - 1) / LANES;
+    for (uint32_t i = 0; i < last; i++, at += LANES * stride)
+        values[i] = (reals){at[0], at[stride], at[2 * stride], at[3 * stride]};
+    values[last] = (reals){at[0], at[BK_MIN(1, more) * stride], at[BK_MIN(2, more) * stride], at[more * stride]};
+    return last + 1;
+}
+
+/* In a row-major matrix only the first criterion would wait for memory, and with no work to do meanwhile. So each one
+ * fetches its share of the next block, a step for each vector. The addresses may be past the matrix. */
+typedef struct lookahead {
+    uintptr_t address, step;
+} lookahead;
+
+BK_INLINE lookahead next_share(const bk_ranking_pass *job, uint32_t c, uint64_t first_row) {
+    int64_t row_bytes = job->criteria[c].stride * (int64_t)sizeof(double), step = LANES * row_bytes / job->n_criteria;
+    int64_t start = (int64_t)(first_row + BK_BLOCK_ROWS) * row_bytes + c * BLOCK_VECTORS * step;
+    return (lookahead){(uintptr_t)job->criteria[c].values + (uintptr_t)start, (uintptr_t)step};
+}
+
+BK_INLINE void fetch(lookahead *ahead) {
+    __builtin_prefetch((const void *)ahead->address);
+    ahead->address += ahead->step;
 }
 
 /* A value's merit is (value - origin) * factor + base, or factor / value. */
@@ -36,19 +55,22 @@ static scale scale_of(const bk_criterion *criterion) {
 #define TOTAL(lanes) (((lanes)[0] + (lanes)[1]) + ((lanes)[2] + (lanes)[3]))
 
 void BK_TIERED(bk_measure_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {
+    reals values[BLOCK_VECTORS];
     for (uint32_t c = 0; c < job->n_criteria; c++) {
-        const bk_criterion criterion = job->criteria[c];
+        uint32_t n_vectors = load_block(&job->criteria[c], first_row, n_rows, values);
+        lookahead ahead = next_share(job, c, first_row);
         bk_range range = job->ranges[task * job->n_criteria + c];
-        reals poison = {0};
-        for (int64_t row = first_row, end = row + n_rows; row < end; row += LANES) {
-            reals values = load_rows(&criterion, row, end);
-            poison += values - values; /* zero unless a value is NaN or infinite */
-            /* After a few blocks hardly any value is a new extreme. */
-            words outside = (words)((values < range.lowest) | (values > range.highest));
-            if (BK_UNLIKELY(outside[0] | outside[1] | outside[2] | outside[3]))
-                for (int lane = 0; lane < LANES; lane++) bk_widen_range(&range, values[lane], values[lane]);
+        words inside = ~(words){0};
+        for (uint32_t i = 0; i < n_vectors; i++) {
+            fetch(&ahead);
+            inside &= (words)((values[i] >= range.lowest) & (values[i] <= range.highest));
         }
-        if (isnan(TOTAL(poison))) range.highest = INFINITY;
+        /* After a few blocks hardly any has a new extreme. */
+        if (inside[0] & inside[1] & inside[2] & inside[3]) continue;
+        for (uint32_t row = 0; row < n_rows; row++) {
+            double value = values[row / LANES][row % LANES];
+            bk_widen_range(&range, value, BK_UNLIKELY(isnan(value)) ? INFINITY : value);
+        }
         job->ranges[task * job->n_criteria + c] = range;
     }
 }
@@ -57,12 +79,12 @@ void BK_TIERED(bk_measure_block)(const bk_ranking_pass *job, uint64_t task, uint
  * 1, log x = e log 2 + 2 atanh(s) for s = (m - 1) / (m + 1). The error is about 1e-15 of the result, and zero gives a
  * finite value, so 0 * log 0 is 0. */
 typedef struct log_parts {
-    reals x, exponent, s;
+    reals exponent, s;
 } log_parts;
 
-BK_INLINE void split_log(log_parts *parts) {
+BK_INLINE void split_log(const reals *x, log_parts *parts) {
     const uint64_t ONE = 0x3ff0000000000000, ROOT_OF_HALF = 0x3fe6a09e667f3bcd, TWO_TO_52 = 0x4330000000000000;
-    words bits = (words)parts->x, biased_exponent = (bits + (ONE - ROOT_OF_HALF)) >> 52;
+    words bits = (words)*x, biased_exponent = (bits + (ONE - ROOT_OF_HALF)) >> 52;
     reals mantissa = (reals)(bits + ONE - (biased_exponent << 52));
     parts->exponent = (reals)(biased_exponent | TWO_TO_52) - (0x1p52 + 1023);
     parts->s = (mantissa - 1) / (mantissa + 1);
@@ -77,23 +99,24 @@ BK_INLINE reals finish_log(const log_parts *parts) {
 
 /* Short loops one after another keep the processor busier than one long chain of dependent steps. */
 void BK_TIERED(bk_sum_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {
+    reals merits[BLOCK_VECTORS];
     log_parts parts[BLOCK_VECTORS];
-    int64_t n_vectors = (n_rows + LANES - 1) / LANES, end = first_row + n_rows;
     for (uint32_t c = 0; c < job->n_criteria; c++) {
-        const bk_criterion criterion = job->criteria[c];
-        const scale by = scale_of(&criterion);
+        const scale by = scale_of(&job->criteria[c]);
+        uint32_t n_vectors = load_block(&job->criteria[c], first_row, n_rows, merits);
+        lookahead ahead = next_share(job, c, first_row);
         reals plain = {0}, squared = {0}, logged = {0};
-        for (int64_t i = 0; i < n_vectors; i++) {
-            reals values = load_rows(&criterion, first_row + i * LANES, end);
-            parts[i].x = MERIT(by, values);
+        for (uint32_t i = 0; i < n_vectors; i++) merits[i] = MERIT(by, merits[i]);
+        for (uint32_t row = n_rows; row < n_vectors * LANES; row++) merits[row / LANES][row % LANES] = 0;
+        for (uint32_t i = 0; i < n_vectors; i++) {
+            split_log(&merits[i], &parts[i]);
+            plain += merits[i];
+            squared += merits[i] * merits[i];
         }
-        for (int64_t row = n_rows; row < n_vectors * LANES; row++) parts[row / LANES].x[row % LANES] = 0;
-        for (int64_t i = 0; i < n_vectors; i++) {
-            split_log(&parts[i]);
-            plain += parts[i].x;
-            squared += parts[i].x * parts[i].x;
+        for (uint32_t i = 0; i < n_vectors; i++) {
+            fetch(&ahead);
+            logged += merits[i] * finish_log(&parts[i]);
         }
-        for (int64_t i = 0; i < n_vectors; i++) logged += parts[i].x * finish_log(&parts[i]);
         bk_merit_sums *sums = &job->sums[task * job->n_criteria + c];
         sums->merit += TOTAL(plain);
         sums->squared += TOTAL(squared);
@@ -103,17 +126,19 @@ void BK_TIERED(bk_sum_block)(const bk_ranking_pass *job, uint64_t task, uint64_t
 
 void BK_TIERED(bk_score_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {
     (void)task;
-    reals to_best[BLOCK_VECTORS], to_worst[BLOCK_VECTORS];
-    int64_t n_vectors = (n_rows + LANES - 1) / LANES, end = first_row + n_rows;
+    reals values[BLOCK_VECTORS], to_best[BLOCK_VECTORS] = {0}, to_worst[BLOCK_VECTORS] = {0};
     for (uint32_t c = 0; c < job->n_criteria; c++) {
         const bk_criterion criterion = job->criteria[c];
         const scale by = scale_of(&criterion);
+        uint32_t n_vectors = load_block(&criterion, first_row, n_rows, values);
+        lookahead ahead = next_share(job, c, first_row);
         double weight = job->weights[c], highest = MERIT(by, criterion.best), lowest = MERIT(by, criterion.worst);
-        for (int64_t i = 0; i < n_vectors; i++) {
-            reals values = load_rows(&criterion, first_row + i * LANES, end), merits = MERIT(by, values);
-            reals below_best = weight * (highest - merits), above_worst = weight * (merits - lowest);
-            to_best[i] = c ? to_best[i] + below_best * below_best : below_best * below_best;
-            to_worst[i] = c ? to_worst[i] + above_worst * above_worst : above_worst * above_worst;
+        for (uint32_t i = 0; i < n_vectors; i++) values[i] = MERIT(by, values[i]);
+        for (uint32_t i = 0; i < n_vectors; i++) {
+            fetch(&ahead);
+            reals below_best = weight * (highest - values[i]), above_worst = weight * (values[i] - lowest);
+            to_best[i] += below_best * below_best;
+            to_worst[i] += above_worst * above_worst;
         }
     }
     /* As D-^2 / (D-^2 + D+ D-), closeness takes one root instead of two. */
