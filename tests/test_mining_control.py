@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -117,6 +118,27 @@ def test_a_call_keeps_within_its_limit_or_is_refused(endless, function, options)
     assert function(endless, memory_limit=2 * needed, **options).stats["peak_memory"] <= 2 * needed
     with pytest.raises(bk.ResultTooLarge):
         function(endless, memory_limit=needed // 4, **options)
+
+
+def test_converted_baskets_share_the_limit_with_the_search():
+    baskets, options = [list(range(20))] * 20_000, {"min_count": 1, "max_size": 2, "threads": 1}
+    ready = bk.Transactions(baskets)
+    copy, search = ready.encoded.nbytes, bk.mine_itemsets(ready, **options).stats["peak_memory"]
+    assert len(bk.mine_itemsets(baskets, memory_limit=copy + 2 * search, **options)) == 210
+    limit = max(copy, search) + min(copy, search) // 2
+    assert len(bk.mine_itemsets(ready, memory_limit=limit, **options)) == 210
+    with pytest.raises(bk.ResultTooLarge, match="raise min_count"):
+        bk.mine_itemsets(baskets, memory_limit=limit, **options)
+
+
+@pytest.mark.parametrize("use", [lambda r: r.rank(), lambda r: r.recommend([[0]])], ids=["rank", "recommend"])
+def test_a_result_keeps_its_limit(use):
+    rules = bk.mine_rules([list(range(9))], min_count=1)
+    assert len(use(rules))
+    limited = rules.head(len(rules))
+    limited._origin = replace(rules.origin, memory_limit=50_000)
+    with pytest.raises(bk.ResultTooLarge):
+        use(limited)
 
 
 def test_a_stream_passes_more_than_the_limit_in_large_batches():

@@ -1,8 +1,10 @@
 import gc
 import pickle
 import weakref
+from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 import tables
 from hypothesis import given
@@ -232,3 +234,30 @@ def test_rows_of_objects_can_still_be_collected():
     del labels
     gc.collect()
     assert alive() is None
+
+
+@pytest.mark.parametrize("labels", [np.arange(4) * 7, tables.GROCERIES], ids=["integers", "text"])
+@pytest.mark.parametrize("make", tables.EVERY_KIND)
+def test_an_arrow_table_owns_its_memory_for_as_long_as_it_lives(make, labels):
+    result = make(labels).with_columns(mine=np.arange(len(make(labels)), dtype=np.float32))
+    expected, mine = result.to_arrow(plain=True).to_pylist(), weakref.ref(result["mine"].base)
+    table = result.to_arrow()
+    del result
+    gc.collect()
+    table.validate(full=True)
+    assert table.to_pylist() == expected
+    assert mine() is not None
+    del table
+    assert mine() is None
+
+
+def test_added_columns_keep_missing_values_times_and_their_place():
+    result = tables.itemsets().head(2)
+    when = np.array(["2024-01-02", "NaT"], "datetime64[ns]")
+    result = result.with_columns(note=pd.array([None, "a"], "string"), when=when, weight=[1, 2])
+    assert [row[3:] for row in result] == [(None, datetime(2024, 1, 2), 1), ("a", None, 2)]
+    assert result[0] == next(iter(result))
+    assert result.sort("note")[0].note == "a"
+    assert tuple(result.to_arrow().column_names) == result.columns
+    with pytest.raises(ValueError, match="'mixed' share no Arrow type"):
+        result.with_columns(mixed=[1, "a"]).to_arrow()

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from basketry._native.recommend import Recommender
 from basketry.arguments import check_integer, check_number
-from basketry.catalogue import Catalogue
 from basketry.errors import InputError
 from basketry.evaluation import Scores, scores
 from basketry.input.names import match_name
 from basketry.progress import make_context
 from basketry.ragged import Ragged, offsets_of
+from basketry.results.origin import Origin
 from basketry.results.recommendations import Recommendations
 from basketry.results.selection import order_of
 from basketry.transactions import Transactions
@@ -31,21 +31,22 @@ class RuleIndex:
         consequent: Ragged,
         score: Any,
         count: NDArray[np.int64],
-        catalogue: Catalogue,
+        origin: Origin,
         lowest_is_best: bool = False,
     ) -> None:
         if not isinstance(score, np.ndarray) or score.dtype.kind not in "biuf" or np.isnan(score).any():
             raise InputError({"by": ...}, " must name a measure, or a column with a number for every rule.")
         self._antecedent, self._consequent = antecedent, consequent
         self._score, self._count = score.astype(float, copy=False), count
-        self._catalogue, self._sign = catalogue, 1 if lowest_is_best else -1
+        self._catalogue, self._sign = origin.catalogue, 1 if lowest_is_best else -1
+        self._threads, self._memory_limit = origin.limits
         self._kept_rules: dict[int, Any] = {}
 
     def recommend(self, baskets: Any, k: int, rules: Any, *, threads: int | None = None) -> Recommendations:
         """`rules` is the table that row numbers refer to."""
         k = min(check_integer("k", k), len(self._catalogue))
         encoded, settled = self._encode(baskets)
-        with make_context(threads, rules.origin.memory_limit) as context:
+        with make_context(self._threads if threads is None else threads, self._memory_limit) as context:
             found = self._recommender.recommend(context, encoded, k, settled)
         return Recommendations(*found, self._score, rules, self._kept_rules)
 
@@ -63,7 +64,7 @@ class RuleIndex:
         baskets = Ragged(*self._encode(held_out)[0])
         n_targets = baskets.sum_by_row(is_target)
         others = offsets_of(baskets.sizes() - n_targets), baskets.codes[baskets.codes != wanted[0]]
-        with make_context() as context:
+        with make_context(self._threads, self._memory_limit) as context:
             offsets, _, firing = recommender.recommend(context, others, 1)
         score = np.zeros(len(baskets))
         score[np.diff(offsets) > 0] = self._score[firing]
@@ -88,7 +89,7 @@ class RuleIndex:
         keys = self._sign * self._score[rows], -self._count[rows], sizes[rows]
         rows = rows[order_of(keys, [False] * len(keys), len(self._catalogue))]
         antecedents = self._antecedent.offsets, self._antecedent.codes
-        with make_context() as context:
+        with make_context(self._threads, self._memory_limit) as context:
             return Recommender(context, antecedents, offered, rows, len(self._catalogue), groups)
 
     def _as_record(self, row: Any) -> Any:

@@ -3,7 +3,7 @@
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from basketry._native.core cimport view_array
+from basketry._native.buffers cimport view_array
 from basketry.libbasketry cimport BK_NO_ITEM
 
 import numpy as np

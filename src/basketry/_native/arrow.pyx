@@ -7,7 +7,7 @@ from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.unicode cimport PyUnicode_AsUTF8
 from libc.stdint cimport int64_t
 
-from basketry._native.core cimport view_array
+from basketry._native.buffers cimport view_array
 
 import numpy as np
 

@@ -3,7 +3,8 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
-from basketry._native.core cimport Baskets, Context, Query, pass_batch, take_itemsets, take_tally, view_array
+from basketry._native.buffers cimport take_itemsets, take_tally, view_array
+from basketry._native.core cimport Baskets, Context, Query, pass_batch
 from basketry.libbasketry cimport *
 
 import numpy as np

@@ -1,13 +1,13 @@
-"""What every binding shares: contexts, baskets, queries, and arrays that cross the boundary."""
+"""What every binding shares: contexts, baskets and queries."""
 
-cimport cython
-from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pycapsule cimport PyCapsule_GetContext, PyCapsule_New, PyCapsule_SetContext
 from cpython.ref cimport Py_DECREF, Py_INCREF
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport uint8_t
 from libc.stdlib cimport getenv
 from libc.string cimport memset
+
+from basketry._native.buffers cimport copy_itemsets, view_array, view_lists, wrap_array, wrap_lists
 
 import numpy as np
 
@@ -20,9 +20,7 @@ STRATEGIES = ("auto", "lists", "bitmaps", "compact", "merged", "tables")
 
 MAX_BASKETS, MAX_ITEMS, MAX_BASKET_SIZE, NO_ITEM = BK_MAX_BASKETS, BK_MAX_ITEMS, BK_MAX_BASKET_SIZE, BK_NO_ITEM
 
-cdef object INT64 = np.dtype(np.int64), UINT8 = np.dtype(np.uint8), UINT32 = np.dtype(np.uint32)
-cdef object frombuffer = np.frombuffer, DTYPE = np.dtype, NO_ITEMS = np.frombuffer(b"", UINT32)
-cdef dict CODE_TYPES = {1: UINT8, 2: np.dtype(np.uint16), 4: UINT32}
+cdef object UINT8 = np.dtype(np.uint8), UINT32 = np.dtype(np.uint32), NO_ITEMS = np.frombuffer(b"", UINT32)
 
 
 def supported_tiers():
@@ -138,97 +136,6 @@ cdef class Context:
             else:
                 stats.setdefault(name, []).append(number)
         return stats
-
-
-@cython.no_gc_clear
-cdef class Memory:
-    """Read-only bytes that belong to `owner`, or else are a block of the library's that this object frees."""
-
-    cdef void *block
-    cdef size_t size
-    cdef object owner
-
-    def __getbuffer__(self, Py_buffer *view, int flags):
-        PyBuffer_FillInfo(view, self, self.block, self.size, True, flags)
-
-    def __dealloc__(self):
-        if self.owner is None:
-            bk_release(self.block)
-
-
-cdef object wrap_array(const void *block, size_t length, object dtype, object owner):
-    cdef Memory memory = Memory.__new__(Memory)
-    memory.block, memory.owner = <void *>block, owner
-    memory.size = length * <size_t>dtype.itemsize
-    return frombuffer(memory, dtype)
-
-
-cdef object take_array(void *block, size_t length, object dtype):
-    return wrap_array(block, length, dtype if isinstance(dtype, DTYPE) else np.dtype(dtype), None)
-
-
-cdef tuple wrap_lists(const bk_lists *lists, object owner):
-    return (
-        wrap_array(lists.offsets, lists.n_rows + 1, INT64, owner),
-        wrap_array(lists.codes, lists.offsets[lists.n_rows], CODE_TYPES[lists.code_width], owner),
-    )
-
-
-cdef tuple take_lists(bk_lists *lists):
-    return wrap_lists(lists, None)
-
-
-cdef tuple take_itemsets(bk_itemsets *itemsets):
-    return (*take_lists(&itemsets.items), wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, None))
-
-
-cdef tuple copy_itemsets(const bk_itemsets *itemsets):
-    views = (*wrap_lists(&itemsets.items, True), wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, True))
-    return tuple([np.frombuffer(view.tobytes(), view.dtype) for view in views])
-
-
-cdef tuple take_rules(bk_rules *rules):
-    cdef size_t n_rules = rules.antecedents.n_rows
-    return (
-        take_lists(&rules.antecedents),
-        take_lists(&rules.consequents),
-        wrap_array(rules.counts, n_rules, INT64, None),
-        wrap_array(rules.antecedent_counts, n_rules, UINT32, None),
-        wrap_array(rules.consequent_counts, n_rules, UINT32, None),
-    )
-
-
-cdef object take_tally(bk_tally *tally):
-    try:
-        return int.from_bytes((<char *>tally.digits)[: 4 * tally.n_digits], "little")
-    finally:
-        bk_release(tally.digits)
-
-
-cdef void *view_array(object array, object dtype) except? NULL:
-    cdef Py_buffer view
-    if array is None:
-        return NULL
-    if (found := array.dtype) is not dtype and found != dtype:
-        raise TypeError(f"expected an array of {np.dtype(dtype)}, not {array.dtype}")
-    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
-    cdef void *data = view.buf
-    PyBuffer_Release(&view)
-    return data
-
-
-cdef bk_lists view_lists(object offsets, object codes) except *:
-    cdef bk_lists lists
-    lists.offsets = <int64_t *>view_array(offsets, INT64)
-    lists.n_rows = len(offsets) - 1
-    if len(offsets) == 0 or lists.offsets[lists.n_rows] > len(codes):
-        raise ValueError("the offsets run past the codes")
-    dtype = codes.dtype
-    if dtype.kind not in "iu" or dtype.itemsize not in CODE_TYPES:
-        raise TypeError(f"codes must be integers of 1, 2 or 4 bytes, not {codes.dtype}")
-    lists.codes = view_array(codes, dtype)
-    lists.code_width = dtype.itemsize
-    return lists
 
 
 cdef void release_owner(object capsule) noexcept:

@@ -2,7 +2,8 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from basketry._native.core cimport Context, take_array, view_array
+from basketry._native.buffers cimport take_array, view_array
+from basketry._native.core cimport Context
 from basketry._native.libinput cimport bk_cells, bk_delimited, bk_split_cells
 from basketry.libbasketry cimport bk_status
 

@@ -6,7 +6,7 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from basketry._native.core cimport view_array
+from basketry._native.buffers cimport view_array
 from basketry._native.numbering cimport SIGNALS_EVERY, SLABS_FROM, Numbering, is_missing
 from basketry._native.slabs cimport *
 

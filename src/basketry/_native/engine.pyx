@@ -1,6 +1,7 @@
 """The tuned search. Itemsets come back as offsets, codes and counts."""
 
-from basketry._native.core cimport Baskets, Context, Query, pass_batch, take_itemsets, take_tally
+from basketry._native.buffers cimport take_itemsets, take_tally
+from basketry._native.core cimport Baskets, Context, Query, pass_batch
 from basketry.libbasketry cimport *
 
 

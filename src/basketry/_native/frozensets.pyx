@@ -5,7 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport Py_TYPE, PyTypeObject
 from libc.stdint cimport int64_t, uint32_t
 
-from basketry._native.core cimport view_array, view_lists
+from basketry._native.buffers cimport view_array, view_lists
 from basketry.libbasketry cimport bk_lists, bk_lists_code
 
 import numpy as np

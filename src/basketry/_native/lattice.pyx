@@ -4,7 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from basketry._native.core cimport view_array
+from basketry._native.buffers cimport view_array
 
 import numpy as np
 

@@ -6,7 +6,7 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport Py_EQ, PyObject_Hash, PyObject_RichCompareBool
 from libc.stdint cimport int64_t, uint64_t
 
-from basketry._native.core cimport view_array
+from basketry._native.buffers cimport view_array
 from basketry._native.slabs cimport TEXTS_PER_SLAB, number_texts
 
 import numpy as np

@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from basketry._native.core cimport view_array, view_lists
+from basketry._native.buffers cimport view_array, view_lists
 from basketry.libbasketry cimport bk_lists
 
 import numpy as np

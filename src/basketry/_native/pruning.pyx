@@ -2,7 +2,8 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from basketry._native.core cimport Context, view_array, view_lists
+from basketry._native.buffers cimport view_array, view_lists
+from basketry._native.core cimport Context
 from basketry.libbasketry cimport *
 
 import numpy as np

@@ -2,7 +2,8 @@
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 
-from basketry._native.core cimport Context, take_array
+from basketry._native.buffers cimport take_array
+from basketry._native.core cimport Context
 from basketry.libbasketry cimport *
 
 import numpy as np

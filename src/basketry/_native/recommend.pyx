@@ -1,6 +1,7 @@
 """The index that matches baskets against rules."""
 
-from basketry._native.core cimport Context, take_array, take_lists, view_array, view_lists
+from basketry._native.buffers cimport take_array, take_lists, view_array, view_lists
+from basketry._native.core cimport Context
 from basketry.libbasketry cimport *
 
 import numpy as np

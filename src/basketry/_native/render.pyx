@@ -12,7 +12,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strlen
 
-from basketry._native.core cimport view_array, view_lists
+from basketry._native.buffers cimport view_array, view_lists
 from basketry.libbasketry cimport bk_lists
 
 import numpy as np

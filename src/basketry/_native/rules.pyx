@@ -2,7 +2,8 @@
 
 from libc.stdint cimport int64_t, uint32_t
 
-from basketry._native.core cimport Baskets, Context, Query, RuleQuery, take_rules, view_array, view_lists
+from basketry._native.buffers cimport take_rules, view_array, view_lists
+from basketry._native.core cimport Baskets, Context, Query, RuleQuery
 from basketry.libbasketry cimport *
 
 import numpy as np

@@ -2,7 +2,8 @@
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from basketry._native.core cimport Baskets, Context, take_array, take_lists, view_array
+from basketry._native.buffers cimport take_array, take_lists, view_array
+from basketry._native.core cimport Baskets, Context
 from basketry.libbasketry cimport *
 
 import numpy as np

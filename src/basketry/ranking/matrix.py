@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from basketry._native.core import Context
 from basketry._native.ranking import Criteria
 from basketry.arguments import check_choice
 from basketry.errors import InputError
@@ -26,7 +27,9 @@ _NO_DIVERGENCE = 1e-14
 class DecisionMatrix:
     """Each column is turned into merits from 0 to 1, of which every normalisation is a multiple."""
 
-    def __init__(self, columns: Mapping[Any, ArrayLike], cost: Collection[Any], normalize: str) -> None:
+    def __init__(
+        self, columns: Mapping[Any, ArrayLike], cost: Collection[Any], normalize: str, context: Context
+    ) -> None:
         check_choice("normalize", normalize, NORMALIZATIONS)
         if not columns:
             raise InputError("Ranking needs at least one criterion.")
@@ -36,10 +39,10 @@ class DecisionMatrix:
         self._normalizations = [normalize] * len(values)
         if not self._n_rows:
             return
-        self._criteria = Criteria(make_context(), values)
+        self._criteria = Criteria(context, values)
         ranges = self._criteria.ranges()
         if not all(map(_is_ordinary, np.abs(ranges).max(axis=1))):
-            self._criteria = Criteria(make_context(), list(map(_finite, values, self.names)))
+            self._criteria = Criteria(context, list(map(_finite, values, self.names)))
             ranges = self._criteria.ranges()
         for index, (lowest, highest) in enumerate(ranges.tolist()):
             self._set_scale(index, lowest, highest, self.names[index] in cost)
@@ -51,7 +54,7 @@ class DecisionMatrix:
             raise InputError(
                 f"The matrix needs a row per alternative and a column per criterion, not {rows.shape}."
             )
-        return cls(dict(enumerate(rows.T)), _column_numbers(cost, rows.shape[1]), normalize)
+        return cls(dict(enumerate(rows.T)), _column_numbers(cost, rows.shape[1]), normalize, make_context())
 
     def _set_scale(self, index: int, lowest: float, highest: float, is_cost: bool) -> None:
         if lowest < 0 or (is_cost and lowest == 0):

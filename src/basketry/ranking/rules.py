@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry.arguments import check_labels
-from basketry.catalogue import Catalogue
 from basketry.errors import InputError
 from basketry.measures import lowest_is_best
+from basketry.progress import make_context
 from basketry.ragged import Ragged
 from basketry.ranking.experts import group_ahp
 from basketry.ranking.matrix import DecisionMatrix, best_first
 from basketry.ranking.prices import prices_by_code
 from basketry.ranking.weights import Expert, Weights, shares
+from basketry.results.origin import Origin
 
 # Each money criterion, and the argument that it is computed from.
 _PRICED = {"itemset_value": "item_values", "cross_selling_profit": "item_profits"}
@@ -33,7 +34,7 @@ def rank_rules(
     antecedent: Ragged,
     consequent: Ragged,
     column: Callable[[str], Any],
-    catalogue: Catalogue,
+    origin: Origin,
     *,
     criteria: Any,
     weights: Any,
@@ -44,7 +45,7 @@ def rank_rules(
     item_values: Any,
     item_profits: Any,
 ) -> Ranking:
-    money = {}
+    catalogue, money = origin.catalogue, {}
     if item_values is not None:
         values = prices_by_code(item_values, "item_values", catalogue, [antecedent, consequent])
         money["itemset_value"] = antecedent.sum_by_row(values) + consequent.sum_by_row(values)
@@ -59,9 +60,11 @@ def rank_rules(
     for name in set(costs) - set(names):
         raise InputError({"cost": ...}, f" names {name!r}, which is not among the criteria {names}.")
     costs += [name for name in names if name not in costs and lowest_is_best(name)]
+    # Each criterion is held before and after sorting, beside the closeness, the order and the rank.
+    origin.require_memory(8 * len(antecedent) * (2 * len(names) + 4), "Ranking")
     columns = {name: money[name] if name in money else _criterion(name, column) for name in names}
 
-    matrix = DecisionMatrix(columns, costs, normalize)
+    matrix = DecisionMatrix(columns, costs, normalize, make_context(*origin.limits))
     subjective, panel = _subjective_weights(names, weights, experts)
     by_name = [
         dict(zip(names, part.tolist(), strict=True)) for part in (subjective, matrix.entropy_weights())

@@ -38,9 +38,13 @@ class Origin:
     transactions: Transactions | None = None
     memory_limit: int | None = None
 
+    @property
+    def limits(self) -> tuple[int | None, int | None]:
+        """The threads and memory that mining was given, which hold for later work on the result too."""
+        return self.parameters.get("threads"), self.memory_limit
+
     def context(self) -> core.Context:
-        """For native work on the result, within the threads and memory that mining was given."""
-        return core.Context(self.parameters.get("threads"), self.memory_limit)
+        return core.Context(*self.limits)
 
     def exported(self, labels: str | None) -> Origin:
         """This origin, or with `labels="str"` one whose labels are text."""

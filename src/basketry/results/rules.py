@@ -160,7 +160,7 @@ class Rules(Table):
             self.antecedent,
             self.consequent,
             self.__getitem__,
-            self._origin.catalogue,
+            self._origin,
             criteria=criteria,
             weights=weights,
             experts=experts,
@@ -198,9 +198,8 @@ class Rules(Table):
             from basketry.measures import lowest_is_best
             from basketry.recommend import RuleIndex
 
-            catalogue = self._origin.catalogue
             self._indexes[by] = RuleIndex(
-                self.antecedent, self.consequent, self[by], self.count, catalogue, lowest_is_best(by)
+                self.antecedent, self.consequent, self[by], self.count, self._origin, lowest_is_best(by)
             )
         return self._indexes[by]
 
