@@ -91,25 +91,24 @@ def from_codes(offsets, codes, tuple labels not None, rows):
         stop_populating()
 
 
-def to_codes(list sets not None, dict code_of not None):
-    """Offsets and codes, which ascend within each row."""
+def to_codes(list sets not None):
+    """Offsets, codes and the labels in order of first appearance."""
     cdef frozenset members
-    cdef size_t n_codes = 0, row, at
+    cdef dict code_of = {}
+    cdef size_t n_codes = 0, row
     for members in sets:
         n_codes += len(members)
     offset_array, code_array = np.zeros(len(sets) + 1, np.int64), np.empty(n_codes, np.uint32)
     cdef int64_t *offsets = <int64_t *>view_array(offset_array, np.int64)
     cdef uint32_t *codes = <uint32_t *>view_array(code_array, np.uint32)
-    cdef uint32_t code
     n_codes = 0
     for row, members in enumerate(sets):
         for member in members:
-            code, at = code_of[member], n_codes
-            while at > <size_t>offsets[row] and codes[at - 1] > code:
-                codes[at] = codes[at - 1]
-                at -= 1
-            codes[at] = code
+            code = code_of.get(member)
+            if code is None:
+                code = code_of[member] = len(code_of)
+            codes[n_codes] = code
             n_codes += 1
         offsets[row + 1] = n_codes
         PyErr_CheckSignals()
-    return offset_array, code_array
+    return offset_array, code_array, list(code_of)

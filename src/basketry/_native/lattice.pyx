@@ -27,7 +27,7 @@ cdef inline uint64_t next_with_as_many_bits(uint64_t mask) noexcept:
 
 @cython.final
 cdef class Lattice:
-    """Links each itemset to those with one item less. Codes ascend within a row, and a repeated row is ignored.
+    """Links each itemset to those with one item less. A repeated row is ignored.
 
     Absent subsets are added as rows, up to `spare_rows` of them. One more is a KeyError with its superset's row.
     """
@@ -41,18 +41,23 @@ cdef class Lattice:
     cdef size_t next_row
 
     def __cinit__(self, offsets, codes, size_t spare_rows=0):
-        cdef size_t row, largest = np.diff(offsets).max(initial=0)
+        sizes = np.diff(offsets)
+        cdef size_t row, largest = sizes.max(initial=0)
         self.arrays, self.n_given = [], len(offsets) - 1
         self.n_rows, self.row_room = self.n_given, self.n_given + spare_rows
         if self.row_room >> 31:
             raise OverflowError("there are too many itemsets")
-        self.slot_mask = (4 << (<object>self.row_room).bit_length()) - 1
+        cdef size_t room_bits = (<object>self.row_room).bit_length()
+        if largest > room_bits:
+            raise KeyError(sizes.argmax())  # Its subsets cannot all be here.
+        self.slot_mask = (<size_t>4 << room_bits) - 1
         code_room = len(codes) + spare_rows * largest
         self.offsets = <int64_t *>self.allocate(self.row_room + 1, INT64, offsets)
         self.codes = <uint32_t *>self.allocate(code_room, UINT32, codes)
         self.without = <uint32_t *>self.allocate(code_room, UINT32, ())
         self.slots = <uint32_t *>self.allocate(self.slot_mask + 1, UINT32, ())
         for row in reversed(range(self.n_given)):
+            self.sort(row)
             self.slot_of_row(row)[0] = row + 1
         row = 0
         while row < self.n_rows:
@@ -68,6 +73,15 @@ cdef class Lattice:
 
     cdef inline size_t size(self, size_t row) noexcept:
         return self.offsets[row + 1] - self.offsets[row]
+
+    cdef void sort(self, size_t row) noexcept:
+        cdef uint32_t *codes = self.codes + self.offsets[row]
+        cdef size_t end, at
+        for end in range(1, self.size(row)):
+            at = end
+            while at and codes[at - 1] > codes[at]:
+                codes[at - 1], codes[at] = codes[at], codes[at - 1]
+                at -= 1
 
     cdef uint64_t hash(self, size_t row) noexcept:
         cdef uint64_t total = 0

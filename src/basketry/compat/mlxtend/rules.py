@@ -61,18 +61,14 @@ def _as_counts(supports: NDArray[np.float64], hint: Any) -> tuple[NDArray[np.int
 
 def _lattice(sets: NDArray[Any], spare_rows: int = 0) -> tuple[Lattice, tuple[Any, ...]]:
     """Codes follow the order of the labels, so that the order of the rules does not depend on hashing."""
-    listed = sets.tolist()
-    members = set().union(*listed)
+    offsets, codes, labels = frozensets.to_codes(sets.tolist())
     try:
-        labels = tuple(sorted(members))
+        order = sorted(range(len(labels)), key=labels.__getitem__)
     except TypeError:
-        labels = tuple(sorted(members, key=repr))
+        order = sorted(range(len(labels)), key=lambda code: repr(labels[code]))
+    ranks = np.argsort(order).astype(np.uint32)
     try:
-        # Ordering the items of a huge itemset would take long, and its subsets cannot all be there.
-        if max(map(len, listed), default=0) > (len(sets) + spare_rows).bit_length():
-            raise KeyError(np.argmax(list(map(len, listed))))
-        lists = frozensets.to_codes(listed, {label: code for code, label in enumerate(labels)})
-        return Lattice(*lists, spare_rows), labels
+        return Lattice(offsets, ranks.take(codes), spare_rows), tuple(labels[code] for code in order)
     except KeyError as error:
         raise KeyError(
             f"The frame lacks the support of a subset of {set(sets[error.args[0]])}. "
