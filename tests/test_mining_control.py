@@ -127,7 +127,7 @@ def test_converted_baskets_share_the_limit_with_the_search():
     assert len(bk.mine_itemsets(baskets, memory_limit=copy + 2 * search, **options)) == 210
     limit = max(copy, search) + min(copy, search) // 2
     assert len(bk.mine_itemsets(ready, memory_limit=limit, **options)) == 210
-    with pytest.raises(bk.ResultTooLarge, match="raise min_count"):
+    with pytest.raises(bk.ResultTooLarge, match=r"already holds\. You can raise min_count"):
         bk.mine_itemsets(baskets, memory_limit=limit, **options)
 
 

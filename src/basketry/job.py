@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from basketry._native.rules import RuleArrays
     from basketry.transactions import Transactions
 
+_NOTICEABLE_BYTES = 100_000
+
 
 class Settings(NamedTuple):
     """How a query is run. `method` is None for the tuned engine."""
@@ -45,9 +47,11 @@ def rule_columns(arrays: RuleArrays) -> tuple[Ragged, Ragged, NDArray[np.int64],
     return Ragged(*antecedent), Ragged(*consequent), count, antecedent_count, consequent_count
 
 
-def with_advice(error: ResultTooLarge, changes: list[str]) -> ResultTooLarge:
+def with_advice(error: ResultTooLarge, changes: list[str], spent: int = 0) -> ResultTooLarge:
     """The core's last sentence suits no call in particular, so it gives way to `changes`."""
     cause = str(error).rpartition(". ")[0] or str(error).rstrip(".")
+    if spent >= _NOTICEABLE_BYTES:
+        cause += f", after {spent / 1e6:.4g} MB that the call already holds"
     return ResultTooLarge(f"{cause}. You can {', '.join(changes)}, or raise memory_limit.")
 
 
@@ -59,6 +63,7 @@ class Job:
         self.catalogue, self.query, self.settings = transactions.catalogue, query, settings
         self.floor = query.threshold(len(self.baskets))
         self.selection = query.selection(self.catalogue, self.floor)
+        self.spent = spent if settings.memory_limit else 0
         limit = left_of(settings.memory_limit, spent)
         self.context = open_context(settings.threads, limit, settings.progress)
         self.search: Any = engine
@@ -72,7 +77,7 @@ class Job:
     def __exit__(self, error_type: object, error: object, traceback: object) -> None:
         self.context.__exit__(error_type)
         if isinstance(error, ResultTooLarge) and not isinstance(error, MethodLimit):
-            raise with_advice(error, self._ways_to_need_less()) from None
+            raise with_advice(error, self._ways_to_need_less(), self.spent) from None
 
     def _ways_to_need_less(self) -> list[str]:
         query, for_rules = self.query, self.query.min_confidence is not None
