@@ -9,8 +9,8 @@ def flatten(
 ) -> tuple[NDArray[np.int64], NDArray[Any], Any, int]:
     """Offsets, codes, a list of labels by code and the number of missing baskets.
 
-    A missing item has the code -1. Unless `numbered`, small integers are their own codes, missing items among
-    them are left out, and None takes the place of the list.
+    A missing item has the code -1. Unless `numbered`, small integers are their own codes and missing items
+    among them are left out. In place of the list comes an array of those that occur, or None if unknown.
     """
 
 def look_up(

@@ -4,7 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_GET_SIZE, PySequence_Fast_ITEMS
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from basketry._native.buffers cimport view_array
 from basketry._native.numbering cimport SIGNALS_EVERY, SLABS_FROM, Numbering, is_missing
@@ -26,7 +26,7 @@ cdef enum:
     MOST_THREADS = 8  # Memory bandwidth is the limit from here.
     THREADS_FROM = 1 << 18  # cells
 
-cdef object INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
+cdef object BOOL = np.dtype(np.bool_), INT32 = np.dtype(np.int32), INT64 = np.dtype(np.int64)
 cdef dict CODE_TYPES = {1: np.dtype(np.uint8), 2: np.dtype(np.uint16), 4: np.dtype(np.uint32)}
 cdef Py_ssize_t LONGEST = MAX_BASKET_SIZE
 
@@ -70,9 +70,10 @@ cdef object as_sequence(basket, Py_ssize_t position):
 cdef class Flattener:
     """While all items are small integers, each is its own code. After that a Numbering gives the codes."""
 
-    cdef object offset_array, code_array
+    cdef object offset_array, code_array, seen_array
     cdef int64_t *offsets
     cdef void *codes
+    cdef uint8_t *seen  # which integers occur, while they have 1 or 2 bytes
     cdef Py_ssize_t n_rows, row_room, n_codes, code_room, width, n_missing, work
     cdef Numbering numbering
 
@@ -87,6 +88,11 @@ cdef class Flattener:
         grown = scratch(room, CODE_TYPES[width])
         if self.n_codes:
             grown[: self.n_codes] = self.code_array[: self.n_codes]
+        if width < 4 and (self.seen_array is None or width > self.width):
+            seen = np.zeros(1 << 8 * width, BOOL)
+            if self.seen_array is not None:
+                seen[: len(self.seen_array)] = self.seen_array
+            self.seen_array, self.seen = seen, <uint8_t *>view_array(seen, BOOL)
         self.code_array, self.code_room, self.width = grown, room, width
         self.codes = view_array(grown, grown.dtype)
         return 0
@@ -134,7 +140,7 @@ cdef class Flattener:
 
     cdef inline Py_ssize_t add_small(self, basket, Py_ssize_t start, Py_ssize_t end) noexcept:
         cdef PyObject **items = PySequence_Fast_ITEMS(basket) + start
-        cdef Py_ssize_t copied = copy_small(items, end - start, self.codes, self.n_codes, self.width)
+        cdef Py_ssize_t copied = copy_small(items, end - start, self.codes, self.n_codes, self.width, self.seen)
         self.n_codes += copied
         return copied
 
@@ -176,9 +182,12 @@ cdef class Flattener:
             end += Py_SIZE(rows[n_rows])
             n_rows += 1
             offsets[n_rows] = end
-        if not n_rows or end > self.code_room:
+        if not n_rows:
             return 0
-        cdef Slab slab = Slab(rows, offsets, n_rows, self.n_codes, end - self.n_codes, self.codes, self.width)
+        if end > self.code_room:
+            self.reserve_codes(max(end, 2 * self.code_room), self.width)
+            return self.add_slab(baskets, first, threads)  # A finalizer may have changed the lists meanwhile.
+        cdef Slab slab = Slab(rows, offsets, n_rows, self.n_codes, end - self.n_codes, self.codes, self.width, self.seen)
         if self.numbering is None:
             if not copy_integers(&slab, threads):
                 return 0
@@ -254,7 +263,7 @@ def flatten(baskets, numbered=False, n_nested=None, threads=1):
             flat.add(basket)
     offsets, codes = flat.offset_array[: flat.n_rows + 1], flat.code_array[: flat.n_codes]
     if flat.numbering is None:
-        return offsets, codes, None, flat.n_missing
+        return offsets, codes, flat.seen_array.nonzero()[0] if flat.width < 4 else None, flat.n_missing
     return offsets, codes.view(INT32), flat.numbering.labels, flat.n_missing
 
 

@@ -117,7 +117,7 @@ def number_objects(values, bint repeat=False, threads=None):
     cdef int32_t *codes = <int32_t *>view_array(array, INT32)
     cdef PyObject *row = <PyObject *>cells
     cdef int64_t[2] offsets = [0, len(cells)]
-    cdef Slab slab = Slab(&row, &offsets[0], 1, 0, 0, codes, sizeof(int32_t))
+    cdef Slab slab = Slab(&row, &offsets[0], 1, 0, 0, codes, sizeof(int32_t), NULL)
     cdef Py_ssize_t at
     if repeat and len(cells) >= SLABS_FROM and type(cells[0]) is str:
         while slab.first < len(cells):

@@ -36,6 +36,7 @@ cdef extern from * nogil:
     Py_ssize_t Py_SIZE(PyObject *item)
     bint PyList_CheckExact(PyObject *item)
     bint PyTuple_CheckExact(PyObject *item)
+    bint unlikely(bint condition)
     void prefetch "__builtin_prefetch"(const void *address)
 
 ctypedef fused code_t:
@@ -56,6 +57,7 @@ ctypedef struct Slab:
     Py_ssize_t n_rows, first, n_cells
     void *codes
     Py_ssize_t width
+    uint8_t *seen
 
 
 cdef inline bint is_plain(PyObject *basket) noexcept nogil:
@@ -83,7 +85,7 @@ cdef inline void fetch_ahead(PyObject **rows, Py_ssize_t n_left) noexcept nogil:
         prefetch(items[size // 4])
 
 
-cdef inline Py_ssize_t copy_as(PyObject **items, Py_ssize_t size, code_t *out) noexcept nogil:
+cdef inline Py_ssize_t copy_as(PyObject **items, Py_ssize_t size, code_t *out, uint8_t *seen) noexcept nogil:
     cdef uint64_t value, limit = SMALL_INTEGERS if code_t is uint32_t else <uint64_t>1 << (8 * sizeof(code_t))
     cdef Py_ssize_t i
     for i in range(size):
@@ -91,18 +93,21 @@ cdef inline Py_ssize_t copy_as(PyObject **items, Py_ssize_t size, code_t *out) n
         if value >= limit:
             return i
         out[i] = <code_t>value
+        if code_t is not uint32_t:
+            if unlikely(not seen[value]):  # Threads that always wrote would fight over the cache line.
+                seen[value] = True
     return size
 
 
 cdef inline Py_ssize_t copy_small(
-    PyObject **items, Py_ssize_t size, void *codes, Py_ssize_t at, Py_ssize_t width
+    PyObject **items, Py_ssize_t size, void *codes, Py_ssize_t at, Py_ssize_t width, uint8_t *seen
 ) noexcept nogil:
-    """Copies integers for as long as they fit `width` bytes, and returns how many did."""
+    """Copies integers for as long as they fit `width` bytes, and returns how many did. Below 4, it marks them."""
     if width == 1:
-        return copy_as(items, size, <uint8_t *>codes + at)
+        return copy_as(items, size, <uint8_t *>codes + at, seen)
     if width == 2:
-        return copy_as(items, size, <uint16_t *>codes + at)
-    return copy_as(items, size, <uint32_t *>codes + at)
+        return copy_as(items, size, <uint16_t *>codes + at, seen)
+    return copy_as(items, size, <uint32_t *>codes + at, seen)
 
 
 cdef inline Py_ssize_t row_of(const Slab *slab, Py_ssize_t cell) noexcept nogil:
@@ -120,7 +125,7 @@ cdef inline bk_bool copy_task(void *user, uint64_t task) noexcept nogil:
     for row in range(row_of(&slab, first), row_of(&slab, first + CELLS_PER_TASK)):
         fetch_ahead(slab.rows + row, slab.n_rows - row)
         size = Py_SIZE(slab.rows[row])
-        if copy_small(items_of(slab.rows[row]), size, slab.codes, slab.offsets[row], slab.width) < size:
+        if copy_small(items_of(slab.rows[row]), size, slab.codes, slab.offsets[row], slab.width, slab.seen) < size:
             return False
     return True
 

@@ -17,7 +17,7 @@ _PLACEHOLDERS = frozenset({"none", "nan", "null", "na", "n/a", "#n/a", "<na>", "
 
 
 def _replace(rows: Rows, column: Column) -> None:
-    rows.values = column.values
+    rows.values, rows.used = column.values, None
     rows.offsets, rows.codes = without_missing(rows.offsets, column.stored)
 
 

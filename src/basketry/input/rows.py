@@ -34,6 +34,7 @@ class Rows:
         self.bins: dict[Any, tuple[float, ...]] = {}
         self.aliases: dict[str, Any] = {}  # each value by the text that `label=` replaced
         self.folds_case = False
+        self.used: NDArray[Any] | None = None  # the codes that occur, where that is known
         self.sources: NDArray[Any] | None = None  # a table row for each row, unless they are the same
 
     def __len__(self) -> int:
@@ -43,15 +44,20 @@ class Rows:
     def from_lists(cls, baskets: Iterable[Any], n_nested: int | None = None) -> "Rows":
         """With `n_nested`, `baskets` is a list of lists that hold that many baskets in all."""
         offsets, codes, labels, n_missing = encode.flatten(baskets, False, n_nested, allowance.get()[0])
-        if labels is None:
-            labels, codes = code_integers(codes)
-        else:
+        used = None
+        if isinstance(labels, list):
             offsets, codes = without_missing(offsets, codes)
-        return cls(offsets, codes, labels, {"missing baskets": n_missing})
+        elif labels is not None and len(labels) and labels[-1] < len(codes) + _SPARE_SLOTS:
+            used, labels = labels, np.arange(labels[-1] + 1)
+        else:
+            labels, codes = code_integers(codes)
+        rows = cls(offsets, codes, labels, {"missing baskets": n_missing})
+        rows.used = used
+        return rows
 
     def order_items(self) -> tuple[Values, NDArray[np.uint32]]:
         """The values that occur, sorted where they can be, and the position among them of each code."""
-        used = arrays.occurring(self.codes, len(self.values)).nonzero()[0]
+        used = arrays.occurring(self.codes, len(self.values)).nonzero()[0] if self.used is None else self.used
         labels: Values
         if isinstance(self.values, np.ndarray):
             used = used[self.values[used].argsort(kind="stable")]
