@@ -89,6 +89,7 @@ SAVINGS = {
     "title": lambda rows: as_csv([["Sales report"], [], *rows]),
     "padded title": lambda rows: as_csv(padded([["Sales report"], ["Made", "today"], [], *rows])),
     "comments": lambda rows: "# Exported today\n# Source: till\n" + as_csv(rows),
+    "markdown": lambda rows: f"```csv\n{as_csv(rows)}```\n",
     "decomposed": lambda rows: unicodedata.normalize("NFD", as_csv(rows)),
     "no-break spaces": lambda rows: as_csv(rows).replace(" ", "\xa0"),
     **{name: lambda rows, name=name: as_csv(rows).encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
@@ -237,6 +238,7 @@ def test_a_first_line_that_could_be_either_is_asked_about(read, text, options):
         ("Order,Item\n1,a\nOrder,Item\n2,b\nTotal,2\n", LONG, [("a",), ("b",)]),
         ('Order,Item,Note\n1,a,"x\ny"\n2,b\n', LONG, [("a",), ("b",)]),
         ("k,v\n,m/s\na,1\nb,2\nTotal,3\n", {"layout": "table"}, [("k=a", "v=1"), ("k=b", "v=2")]),
+        ("v\n０．５\n0.5\n", {"layout": "table"}, [("v=0.5",), ("v=0.5",)]),
         ('id,goods\n1,"a,b"\n2,b\n', {"item": "goods", "item_sep": ","}, [("a", "b"), ("b",)]),
         (
             "a, big;b\nb;c;a, big\na, big\nc\n",

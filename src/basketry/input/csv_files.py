@@ -77,7 +77,7 @@ def _named_columns(text: Delimited, wanted: list[Any]) -> Table | None:
 
 
 def _may_end_in_total(text: Delimited) -> bool:
-    last_line = text.file.end.rstrip(b'\r\n\t\x1a "' + text.mark).splitlines()[-1:]
+    last_line = text.file.end.rstrip(b'\r\n\t\x1a `"' + text.mark).splitlines()[-1:]
     return is_total(
         cell.decode("ascii", "ignore") for cell in b"".join(last_line).replace(b'"', b"").split(text.mark)
     )

@@ -18,6 +18,7 @@ from basketry.input.files import File
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to occur within a cell, so it loses ties
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-~])"?(\r\n?|\n)', re.IGNORECASE)  # as Excel writes it
+_FENCE = re.compile(rb"```\w*\r?\n")  # around text that was copied from Markdown
 _STAND_IN = b"\xff"  # for a separator of several bytes; UTF-8 never has it
 _USUALLY = 0.8
 
@@ -73,6 +74,9 @@ class Delimited:
         self.sep = sep or _separator(file)
         self.mark = self.mark or self.sep.encode()
         self.end = self.file.size - self.file.end.endswith(b"\x1a")
+        if (fence := _FENCE.match(self.file.start, self.start)) and self.file.end.rstrip().endswith(b"\n```"):
+            self.start, self.first_line = fence.end(), self.first_line + 1
+            self.end = max(self.start, self.file.size - len(self.file.end) + self.file.end.rindex(b"```"))
         self.usual_decimal = None if self.sep == ";" else "."  # semicolons go with either decimal mark
 
     def cells(self, columns: Sequence[int] | None = None) -> Cells:

@@ -15,7 +15,10 @@ from basketry.input.table import Table
 
 NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "<na>"})
 
-_UNITS = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": " ", "'": " ", **dict.fromkeys("$€£¥₹%")})
+_FULL_WIDTH = {chr(ord(plain) + 0xFEE0): plain for plain in "0123456789+-.,"}
+_UNITS = str.maketrans(
+    {"−": "-", **_FULL_WIDTH, **dict.fromkeys("\xa0\u202f’'", " "), **dict.fromkeys("$€£¥₹%")}
+)
 _PLAIN = re.compile(r"[-+0-9.eE]*")
 _NEGATIVE = re.compile(r"\((.*)\)|(.*)-")
 _FORMS = {
