@@ -15,7 +15,7 @@ SOURCES := CMakeLists.txt $(shell find csrc src -name __pycache__ -prune -o -pri
 INSTALL := $(PIP) --no-build-isolation -Cbuild-dir=build/make
 STRICT := $(VENV)/built-for-$(TEST_EXTRAS)
 # The quick tests that reach each native module. ARGS chooses others.
-SANITIZED_TESTS := $(patsubst %,tests/test_%.py,algorithms counting_given export fuzzing input_files mining \
+SANITIZED_TESTS := $(patsubst %,tests/test_%.py,algorithms counting_given export fuzzing input_files input_splitting mining \
     mining_control pruning ranking recommend rule_generation sequence_mining storage top_k transactions)
 
 .PHONY: demo test test-c test-examples test-asan test-tsan test-arm test-packaging lint bench bench-report clean

@@ -269,6 +269,7 @@ def test_baskets_led_by_their_number(read):
         (" \n,,\n", {}, "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", {}, "is not text"),
         (gzip.compress(b"a,b\n" * 99)[:-9], {}, "damaged gzip"),
+        (b"a,b\n\x81\xff,\x8d\xff\n", {}, "Give its encoding="),
         (b"caf\xe9", {"encoding": "utf-8"}, "cannot be read with encoding"),
         ("a", {"sep": "::"}, "one character"),
         ("a", {"sheet": 1}, "applies to spreadsheets"),

@@ -1,5 +1,7 @@
 #include "jobs.h"
 
+#include <basketry_input.h>
+
 enum { N_KINDS = BK_GENERATORS + 1, N_METHODS = BK_FROM_CLOSED + 1, SEQUENCE_LENGTH = 3 };
 
 static const bk_rule_query CONFIDENT = {.min_confidence = 0.6};
@@ -204,7 +206,44 @@ JOB(recommend) {
     return status;
 }
 
+static const char ORDERS[] = "order,item,note\r\n1,tea\r\n1, \"jam, red\",\"two\nlines\n1,\"\"pie\"\"\"\r\n\r\n"
+                             "2,a label of over sixteen bytes,,\n2,tea,a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r\r3,\"open";
+
+static bk_status cells(bk_context *context, const inputs *given, uint32_t variant, uint64_t *fingerprint) {
+    (void)given;
+    bk_delimited text = {.bytes = ORDERS, .end = strlen(ORDERS), .separator = ','};
+    const uint32_t column = 1;
+    if (variant) text.columns = &column, text.n_columns = 1;
+    bk_cells found;
+    bk_status status = bk_split_cells(context, &text, &found);
+    add_bytes(fingerprint, found.widths, found.n_rows * sizeof *found.widths);
+    add_bytes(fingerprint, found.codes, found.n_codes * sizeof *found.codes);
+    add_bytes(fingerprint, found.texts, found.texts_size);
+    add_bytes(fingerprint, found.breaks, found.n_breaks * sizeof *found.breaks);
+    bk_release(found.widths);
+    bk_release(found.codes);
+    bk_release(found.texts);
+    bk_release(found.breaks);
+    return status;
+}
+
+static void fetch_pieces(void *user, uint64_t first, uint32_t count, bk_text *out) {
+    (void)user;
+    for (uint64_t at = first; at < first + count; at++) *out++ = (bk_text){ORDERS + at % 7, at % 20, 0};
+}
+
+static bk_status texts(bk_context *context, const inputs *given, uint32_t variant, uint64_t *fingerprint) {
+    (void)given, (void)variant;
+    int32_t codes[900];
+    uint32_t n_distinct;
+    bk_status status = bk_number_texts(context, LENGTH(codes), fetch_pieces, NULL, codes, &n_distinct);
+    if (status == BK_OK) add_bytes(fingerprint, codes, sizeof codes);
+    return status;
+}
+
 static const job JOBS[] = {
+    {"cells", cells, 2, false},
+    {"texts", texts, 1, false},
     {"load", load, 2, false},
     {"itemsets", itemsets, 4 * N_KINDS, true},
     {"rules", rules, 4 * N_KINDS, true},

@@ -67,17 +67,23 @@ class Delimited:
         if sep and not sep.isascii():
             self.mark = _STAND_IN
             self.file = file.with_data(file.text.encode(errors="replace").replace(sep.encode(), _STAND_IN))
-        self.start = len(codecs.BOM_UTF8) if self.file.start.startswith(codecs.BOM_UTF8) else 0
-        self.first_line = 1
-        if declared := _SEPARATOR_LINE.match(self.file.start, self.start):
-            sep, self.start, self.first_line = sep or declared[1].decode(), declared.end(), 2
-        self.sep = sep or _separator(file)
+        declared = self._find_bounds()
+        self.sep = sep or declared or _separator(file)
         self.mark = self.mark or self.sep.encode()
-        self.end = self.file.size - self.file.end.endswith(b"\x1a")
-        if (fence := _FENCE.match(self.file.start, self.start)) and self.file.end.rstrip().endswith(b"\n```"):
-            self.start, self.first_line = fence.end(), self.first_line + 1
-            self.end = max(self.start, self.file.size - len(self.file.end) + self.file.end.rindex(b"```"))
         self.usual_decimal = None if self.sep == ";" else "."  # semicolons go with either decimal mark
+
+    def _find_bounds(self) -> str | None:
+        """Passes over what programs put around the rows. Returns the separator, if that is declared there."""
+        head, tail = self.file.start, self.file.end
+        self.start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+        self.end, self.first_line = self.file.size - tail.endswith(b"\x1a"), 1
+        if (fence := _FENCE.match(head, self.start)) and tail.rstrip().endswith(b"\n```"):
+            self.start, self.first_line = fence.end(), 2
+            self.end = self.file.size - len(tail) + tail.rindex(b"```")
+        if not (declared := _SEPARATOR_LINE.match(head, self.start)):
+            return None
+        self.start, self.first_line = declared.end(), self.first_line + 1
+        return declared[1].decode()
 
     def cells(self, columns: Sequence[int] | None = None) -> Cells:
         cells = Cells(self, self.end, columns)

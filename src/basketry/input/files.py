@@ -184,7 +184,12 @@ class File:
         if self.encoding is None:
             from bs4 import UnicodeDammit
 
-            return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+            decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+            if decoded.contains_replacement_characters:
+                raise InputError(
+                    f"{self.name} is not text in UTF-8 or Windows-1252. Give its ", {"encoding": ...}, "."
+                )
+            return decoded.unicode_markup or ""
         try:
             return data.decode(self.encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
