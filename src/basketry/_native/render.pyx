@@ -9,11 +9,11 @@ from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport isfinite
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, strlen
 
 from basketry._native.buffers cimport view_array, view_lists
-from basketry.libbasketry cimport bk_lists
+from basketry.libbasketry cimport bk_lists, bk_lists_code
 
 import numpy as np
 
@@ -29,14 +29,6 @@ cdef enum:
     MEMO_BITS = 14
 
 
-cdef inline uint32_t code_at(const bk_lists *lists, int64_t index) noexcept:
-    if lists.code_width == 1:
-        return (<const uint8_t *>lists.codes)[index]
-    if lists.code_width == 2:
-        return (<const uint16_t *>lists.codes)[index]
-    return (<const uint32_t *>lists.codes)[index]
-
-
 @cython.boundscheck(True)
 def label_rows(offsets, codes, tuple labels not None):
     """A tuple of labels for each row."""
@@ -50,7 +42,7 @@ def label_rows(offsets, codes, tuple labels not None):
         start, acyclic = lists.offsets[row], True
         members = PyTuple_New(lists.offsets[row + 1] - start)
         for index in range(start, lists.offsets[row + 1]):
-            label = labels[code_at(&lists, index)]
+            label = labels[bk_lists_code(&lists, index)]
             acyclic &= not PyType_IS_GC(Py_TYPE(label))
             Py_INCREF(label)
             PyTuple_SET_ITEM(members, index - start, label)
@@ -133,7 +125,7 @@ cdef class Field:
         cdef int64_t index, start = lists.offsets[row], stop = lists.offsets[row + 1]
         out = self.marks.put(out, OPEN)
         for index in range(start, stop):
-            out = self.words.put(out, code_at(&lists, index))
+            out = self.words.put(out, bk_lists_code(&lists, index))
         return self.marks.put(out - (self.trim if stop > start else 0), CLOSE)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from basketry._native import arrays, encode
 from basketry.errors import InputError
+from basketry.input.cells import QUOTED
 from basketry.input.column import Column
 from basketry.input.files import File
 from basketry.input.names import clean, show
@@ -15,8 +16,7 @@ from basketry.input.numbers import parse
 from basketry.input.rows import row_of_each
 from basketry.input.table import CellTable
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^\s,{{}}%]*+|['"].*""")
+_TOKEN = re.compile(rf"""{QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^\s,{{}}%]*+|['"].*""")
 _NEED_TOKENS = "'\"%{ \t"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
@@ -37,7 +37,7 @@ def _tokens(line: str) -> list[str]:
     tokens = _TOKEN.findall(line)
     if tokens and tokens[-1][0] == "%":
         tokens.pop()
-    if tokens and tokens[-1][0] in "'\"" and not re.fullmatch(_QUOTED, tokens[-1]):
+    if tokens and tokens[-1][0] in "'\"" and not re.fullmatch(QUOTED, tokens[-1]):
         raise ValueError("a quote is never closed")
     return tokens
 

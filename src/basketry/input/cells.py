@@ -9,7 +9,7 @@ from typing import Any
 from basketry.input.names import clean
 
 _PRINTED_LIST = re.compile(r"\[(.*)\]|\{(.*)\}|\((.*)\)|set\(\)", re.DOTALL)
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
 
 def are_printed_lists(cells: Any) -> bool:
@@ -21,7 +21,7 @@ def split_cells(cells: Any, separator: str) -> Iterator[list[str]]:
     if not are_printed_lists(cells):
         return ([*map(clean, str(cell).split(separator))] for cell in cells)
     mark = re.escape(separator)
-    member = re.compile(rf"\s*({_QUOTED})(?=\s|{mark}|$)|{mark}|((?:(?!{mark}).)+)", re.DOTALL)
+    member = re.compile(rf"\s*({QUOTED})(?=\s|{mark}|$)|{mark}|((?:(?!{mark}).)+)", re.DOTALL)
     return (
         [clean(_unquoted(quoted) if quoted else bare) for quoted, bare in member.findall(cell[1:-1])]
         if cell != "set()"
