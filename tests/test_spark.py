@@ -5,11 +5,15 @@ import decimal
 import os
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from strategies import itemset_options, with_options
 
 import basketry as bk
 
@@ -25,8 +29,11 @@ from pyspark.sql import functions as sql
 
 from basketry import spark as bks
 from basketry.query import itemset_query
+from basketry.ragged import Ragged
 from basketry.spark import levels, sharded, son
 from basketry.spark.cluster import Share, share_of
+from basketry.spark.packets import Packet, pack
+from basketry.spark.rows import without
 from basketry.spark.search import Search
 
 cluster.prepare_environment()
@@ -78,6 +85,8 @@ def check(name, frame, table, on_spark=None, empty=False, **options):
     assert found.column_names == expected.column_names
     assert rows_of(found) == rows_of(expected)
     assert (len(found) == 0) == empty
+    if "top_k" in options and "by" not in options:
+        assert found.to_pylist() == expected.to_pylist()
 
 
 @pytest.mark.parametrize("partitions", [1, 2, 17, "skewed"])
@@ -113,6 +122,42 @@ def test_rule_constraints(spark, options):
 def test_size_limits(spark, strategy):
     options = {"min_count": 6, "min_size": 2, "max_size": 2}
     check("mine_itemsets", spread(spark, BASKETS, 1), BASKETS, {"strategy": strategy, "shards": 2}, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("mine_itemsets", {"kind": "closed", "min_count": 2, "excluding": COMMONEST[1], "max_size": 5}),
+        ("mine_itemsets", {"kind": "maximal", "min_count": 5, "top_k": 40, "containing": COMMONEST[2]}),
+        ("mine_itemsets", {"top_k": 60, "min_size": 3}),
+        ("mine_rules", {"top_k": 75, "min_count": 4, "min_confidence": 0.6}),
+    ],
+    ids=str,
+)
+def test_kinds_and_top_k(spark, name, options):
+    check(name, spread(spark, BASKETS, 1), BASKETS, {"shards": 3}, **options)
+
+
+@given(with_options(itemset_options), st.sampled_from([None, 1, 3, 10]), st.sets(st.integers(1, 8)))
+@settings(max_examples=5 * settings.default.max_examples)
+def test_the_shards_together_find_each_result_once(case, top_k, cuts):
+    """The steps of the tasks, without Spark."""
+    baskets, options = bk.Transactions(case[0]), case[1] | {"top_k": top_k}
+    assume(options["kind"] != "generators")
+    expected = bk.mine_itemsets(baskets, **options)
+    coded = {name: baskets.catalogue.codes(options.get(name)) for name in ("containing", "excluding")}
+    counts = baskets.encoded.item_counts().astype(np.int64)
+    search = Search.start(itemset_query(**options | coded), Share(1, None, None), len(baskets), counts)
+    n_ranks, found = len(search.item_of_rank), []
+    bounds = sorted({0, n_ranks} | {cut for cut in cuts if search.n_contained <= cut < n_ranks})
+    search = replace(search, bounds=tuple(bounds))
+    rows = without(Ragged(*baskets.encoded.lists()), search.rank_of_item < 0)
+    for packet in sharded._project([Packet(0, 0, len(rows), pack(rows))], search, 0):
+        for items, count in map(Packet.columns, sharded._mine_shard([packet], search)):
+            found += zip(items.tuples(range(len(counts))), count.tolist(), strict=True)
+    found = sorted(found, key=lambda row: (-row[1], len(row[0]), row[0]))[:top_k]
+    wanted = zip(expected.items.tuples(range(len(counts))), expected.count.tolist(), strict=True)
+    assert sorted(found) == sorted(wanted)
 
 
 def test_a_task_that_fails_once_changes_nothing(spark, monkeypatch, tmp_path):
@@ -166,7 +211,7 @@ def test_long_input(spark):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("mine_itemsets", {"by": ["store.name", "till"]}),
+        ("mine_itemsets", {"by": ["store.name", "till"], "kind": "closed", "top_k": 12}),
         ("mine_rules", {"by": "store.name", "consequent": "local"}),
     ],
 )
@@ -226,7 +271,7 @@ def test_auto_counts_the_items_whose_baskets_fit_no_task(spark, monkeypatch):
     used = []
     for module in (levels, sharded):
         monkeypatch.setattr(
-            module, "mine", lambda *given, mine=module.mine: used.append(given[-1]) or mine(*given)
+            module, "mine", lambda *passed, mine=module.mine: used.append(passed[-1]) or mine(*passed)
         )
     check(
         "mine_itemsets", spread(spark, MANY), MANY, {"memory_limit": 1_500_000}, min_support=0.02, max_size=3
@@ -242,6 +287,7 @@ def test_a_group_too_large_for_a_task_gets_the_cluster(spark):
         table,
         {"memory_limit": 5_000_000},
         by="count",
+        top_k=30,
         min_support=0.02,
     )
 
@@ -268,6 +314,8 @@ def test_a_task_takes_its_share(spark):
     ("options", "message"),
     [
         ({"min_support": None}, "Give a threshold"),
+        ({"min_support": None, "top_k": 5}, "Give a threshold"),
+        ({"kind": "closed"}, 'rules cannot have kind="closed"'),
         ({"min_support": 5}, "min_count=5"),
         ({"strategy": "shard"}, "Did you mean 'sharded'"),
         ({"item": "itme"}, "Did you mean 'Item'"),
@@ -283,6 +331,19 @@ def test_mistakes_are_named(spark, options, message):
         bks.mine_rules(
             spread(spark, ORDERS, 1), **{"basket": "day", "item": "item", "min_support": 0.1} | options
         )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kind": "generators"}, "data.toArrow"),
+        ({"kind": "closed", "strategy": "son"}, 'kind="closed" needs strategy="auto"'),
+        ({"top_k": 5, "strategy": "count-distribution"}, "top_k=5 needs"),
+    ],
+)
+def test_what_spark_cannot_do_is_named(options, message):
+    with pytest.raises(bk.InputError, match=message):
+        bks.mine_itemsets(None, min_count=2, **options)
 
 
 def test_local_data_is_sent_to_the_local_functions():

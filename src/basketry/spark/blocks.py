@@ -16,24 +16,15 @@ from pyspark.sql.pandas.types import to_arrow_type
 from basketry._native import core
 from basketry.errors import InputError
 from basketry.input.rows import without_missing
-from basketry.ragged import Ragged, offsets_of
+from basketry.ragged import Ragged
 from basketry.spark.cluster import Cluster, Share
 from basketry.spark.packets import Batches, Packet, pack, produce, unpack
+from basketry.spark.rows import positions_in, rows_of
 
 MOST_CELLS_PER_BLOCK = 1 << 21
 # Projecting a block takes several 8-byte arrays as long as it is, and this leaves them room.
 BYTES_PER_BLOCK_CELL = 128
 _FIGURES = ("shard", "rows", "cells", "limit")
-
-
-def positions_in(labels: pa.Array, known: pa.Array) -> NDArray[np.int32]:
-    """-1 for a label that is not known."""
-    return pc.index_in(labels, known).fill_null(-1).to_numpy()
-
-
-def rows_of(lists: pa.Array, codes: NDArray[Any]) -> Ragged:
-    """The lists with `codes` for their members, leaving out those below zero."""
-    return Ragged(*without_missing(offsets_of(lists.value_lengths().to_numpy()), codes))
 
 
 def _runs(batches: Batches, most_cells: int) -> Iterator[pa.Array]:

@@ -8,9 +8,10 @@ from pyspark.sql import DataFrame, types
 from pyspark.sql import functions as sql
 
 from basketry.query import Query
-from basketry.spark.blocks import Blocks, positions_in, rows_of
+from basketry.spark.blocks import Blocks
 from basketry.spark.cluster import Cluster, Share
 from basketry.spark.packets import BYTES_PER_CELL, SCHEMA, Batches, Packet, gather, pack, packets_of, write
+from basketry.spark.rows import positions_in, rows_of
 from basketry.spark.search import local_job
 from basketry.streaming import batches as stream
 

@@ -13,7 +13,8 @@ from basketry.ragged import offsets_of
 from basketry.spark import counting
 from basketry.spark.cluster import Cluster
 from basketry.spark.packets import ROWS_PER_PACKET, Packet, gather, packets_of, produce, transform
-from basketry.spark.search import Search, members_by_key, rows_of_matrix, sort_keys
+from basketry.spark.rows import members_by_key, rows_of_matrix, sort_keys
+from basketry.spark.search import Search
 
 Level = NDArray[Any]
 """Itemsets of one size, each a row of ascending ranks."""

@@ -7,11 +7,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from basketry.arguments import WrongType, check_choice, check_optional_integer
-from basketry.errors import ResultTooLarge
+from basketry.errors import InputError, ResultTooLarge
 from basketry.input.options import Layout
 from basketry.job import with_advice
 from basketry.progress import check_resources
-from basketry.query import Query, itemset_query, rule_query
+from basketry.query import Query, check_threshold, itemset_query, rule_query
 from basketry.spark import groups, levels, sharded, son, splitting
 from basketry.spark.blocks import Blocks
 from basketry.spark.cluster import Cluster
@@ -78,10 +78,32 @@ class _Run(NamedTuple):
         return found
 
 
+def _needs_shards(query: Query) -> bool:
+    """The other strategies find every frequent itemset, which is what these queries are meant to avoid."""
+    return query.kind != "frequent" or (query.top_k is not None and query.min_confidence is None)
+
+
+def _choose_strategy(strategy: Any, query: Query) -> str:
+    if not _needs_shards(query):
+        return check_choice("strategy", strategy, STRATEGIES)
+    if check_choice("strategy", strategy, STRATEGIES) not in ("auto", "sharded"):
+        asked = {"top_k": query.top_k} if query.kind == "frequent" else {"kind": query.kind}
+        raise InputError(asked, " needs ", {"strategy": "auto"}, " or ", {"strategy": "sharded"}, ".")
+    return "sharded"
+
+
+def _local_only(what: str, kind: str) -> InputError:
+    return InputError(
+        f"On Spark, {what} cannot have ",
+        {"kind": kind},
+        ". If the baskets fit one machine, pass data.toArrow() to the function of that name in basketry.",
+    )
+
+
 def _ways_to_need_less(query: Query, strategy: str) -> list[str]:
-    changes = ['use strategy="auto"', "raise shards"] if strategy == "sharded" else ["raise shards"]
-    if strategy in ("son", "count-distribution"):
-        changes = ['use strategy="sharded"']
+    changes = ["raise shards"] if strategy in ("auto", "sharded") else ['use strategy="sharded"']
+    if strategy == "sharded" and not _needs_shards(query):
+        changes.insert(0, 'use strategy="auto"')
     changes.append("raise min_count" if query.min_support is None else "raise min_support")
     if query.min_confidence is not None:
         changes.append("raise min_confidence")
@@ -91,10 +113,7 @@ def _ways_to_need_less(query: Query, strategy: str) -> list[str]:
 def _mine(
     frame: Any, layout: Layout, by: Any, query: Query, strategy: Any, shards: Any, limit: Any
 ) -> DataFrame:
-    strategy, shards = (
-        check_choice("strategy", strategy, STRATEGIES),
-        check_optional_integer("shards", shards),
-    )
+    strategy, shards = _choose_strategy(strategy, query), check_optional_integer("shards", shards)
     limit = check_resources(None, limit, None)[1]
     if not isinstance(frame, DataFrame):
         raise WrongType(
@@ -112,9 +131,7 @@ def _mine(
             found = cluster.deliver(run.by_group(baskets, blocks) if keys else run.whole(blocks, counts))
         except ResultTooLarge as error:
             raise with_advice(error, _ways_to_need_less(query, strategy)) from None
-    return rows_of_results(
-        found, vocabulary.labels, blocks.label_type, query.min_confidence is not None, keys
-    )
+    return rows_of_results(found, vocabulary.labels, blocks.label_type, query, keys)
 
 
 def mine_itemsets(
@@ -126,6 +143,8 @@ def mine_itemsets(
     by: Any = None,
     min_support: float | None = None,
     min_count: int | None = None,
+    top_k: int | None = None,
+    kind: str = "frequent",
     min_size: int = 1,
     max_size: int | None = None,
     containing: Any = None,
@@ -134,23 +153,26 @@ def mine_itemsets(
     shards: int | None = None,
     memory_limit: int | None = None,
 ) -> DataFrame:
-    """The frequent itemsets, as a DataFrame with the columns `items`, `count` and `support`.
+    """The itemsets, as a DataFrame with the columns `items`, `count` and `support`.
 
-    The search runs during the call, and its result stays on the executors. It needs a threshold. The
-    arguments not listed here are those of `basketry.mine_itemsets`.
+    The search runs during the call, and its result stays on the executors. It needs a threshold or
+    `top_k`. The arguments not listed here are those of `basketry.mine_itemsets`.
 
     Args:
         item: A column of arrays, by default the only one. With `basket`, a column of items.
         basket: The column or columns that say which basket a row is in.
         quantity: With `basket`, a column of numbers. Rows at or below zero are left out.
         by: A column or columns. Each group is mined on its own, and these columns come first in the result.
+        kind: "frequent", "closed" or "maximal".
         strategy: "auto", "sharded", "son" or "count-distribution". All give the same rows.
         shards: How many parts to divide the items into. By default two for each task that can run at once.
         memory_limit: Bytes for each task, by default its share of the executor.
     """
     query = itemset_query(
-        min_support, min_count, None, "frequent", min_size, max_size, containing, excluding, False
+        min_support, min_count, top_k, kind, min_size, max_size, containing, excluding, False
     )
+    if query.kind == "generators":
+        raise _local_only("itemsets", kind)
     return _mine(
         data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit
     )
@@ -165,8 +187,10 @@ def mine_rules(
     by: Any = None,
     min_support: float | None = None,
     min_count: int | None = None,
+    top_k: int | None = None,
     min_confidence: float = 0.1,
     min_lift: float | None = None,
+    kind: str = "frequent",
     max_size: int | None = None,
     max_consequent: int | None = None,
     containing: Any = None,
@@ -179,11 +203,13 @@ def mine_rules(
 ) -> DataFrame:
     """The rules, as a DataFrame of `antecedent`, `consequent`, `count`, `support`, `confidence` and `lift`.
 
-    The arguments are those of `mine_itemsets` here and of `basketry.mine_rules`.
+    The arguments are those of `mine_itemsets` here and of `basketry.mine_rules`. It needs a threshold, even
+    with `top_k`, and `kind` can only be "frequent".
     """
-    itemsets = itemset_query(
-        min_support, min_count, None, "frequent", 1, max_size, containing, excluding, False
-    )
+    check_threshold(min_support, min_count)
+    itemsets = itemset_query(min_support, min_count, top_k, kind, 1, max_size, containing, excluding)
+    if itemsets.kind != "frequent":
+        raise _local_only("rules", kind)
     query = rule_query(itemsets, min_confidence, min_lift, max_consequent, antecedent, consequent)
     return _mine(
         data, Layout(basket=basket, item=item, quantity=quantity), by, query, strategy, shards, memory_limit

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame, types
+from pyspark.sql import DataFrame, Window, types
 from pyspark.sql import functions as sql
 
+from basketry.query import Query
 from basketry.ragged import Ragged
 from basketry.results import Itemsets, Origin, Rules
 from basketry.results.arrow import table_of
@@ -16,6 +17,7 @@ from basketry.spark.vocabulary import catalogue_of_codes
 
 _ITEMSET_COLUMNS = ("items",), ("support",)
 _RULE_COLUMNS = ("antecedent", "consequent"), ("support", "confidence", "lift")
+_LARGEST_LIMIT = 2**31 - 1
 
 
 def _spell_out(batches: Batches, labels: pa.Array, for_rules: bool) -> Iterator[pa.RecordBatch]:
@@ -37,10 +39,23 @@ def _spell_out(batches: Batches, labels: pa.Array, for_rules: bool) -> Iterator[
             yield from table.to_batches()
 
 
+def _top(rows: DataFrame, k: int, for_rules: bool) -> DataFrame:
+    """The rows that `top_k` gives locally, and without groups in its order."""
+    lists = [sql.array_sort(sql.concat("antecedent", "consequent")), sql.col("consequent")]
+    order = [sql.desc("count")]
+    for items in lists if for_rules else [sql.col("items")]:
+        order += [sql.size(items), items]
+    if "group" not in rows.columns:
+        return rows.orderBy(*order).limit(min(k, _LARGEST_LIMIT))
+    place = sql.row_number().over(Window.partitionBy("group").orderBy(*order))
+    return rows.withColumn("place", place).where(sql.col("place") <= min(k, _LARGEST_LIMIT))
+
+
 def rows_of_results(
-    packets: DataFrame, labels: pa.Array, label_type: types.DataType, for_rules: bool, by: list[str]
+    packets: DataFrame, labels: pa.Array, label_type: types.DataType, query: Query, by: list[str]
 ) -> DataFrame:
     """As locally, the group's columns come first, with a prefix where the results use their name."""
+    for_rules = query.min_confidence is not None
     lists, ratios = _RULE_COLUMNS if for_rules else _ITEMSET_COLUMNS
     fields = [types.StructField(name, types.ArrayType(label_type)) for name in lists]
     fields.append(types.StructField("count", types.LongType()))
@@ -48,6 +63,8 @@ def rows_of_results(
     names = [field.name for field in fields]
     schema = types.StructType([*fields, packets.schema["group"]] if by else fields)
     rows = packets.mapInArrow(lambda batches: _spell_out(batches, labels, for_rules), schema)
+    if query.top_k is not None:
+        rows = _top(rows, query.top_k, for_rules)
     keys = [
         sql.col(f"group.g{at}").alias(f"by_{name}" if name.lower() in names else name)
         for at, name in enumerate(by)

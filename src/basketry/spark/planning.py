@@ -54,9 +54,11 @@ def _search_cost(search: Search, sample: Ragged, fraction: float) -> Floats:
 
 
 def _projected_cells(search: Search, sample: Ragged, fraction: float) -> Floats:
-    """By rank, the size of the baskets that hold the item, each cut off after it."""
+    """By rank, the size of the baskets that hold the item, each cut off after it if possible."""
     ranked, n_ranks = search.ranked(sample), len(search.item_of_rank)
     places = np.arange(len(ranked.codes)) - np.repeat(ranked.offsets[:-1], ranked.sizes())
+    if search.needs_whole_baskets:
+        places = np.repeat(ranked.sizes() - 1, ranked.sizes())
     # An item's count is known, so the sample gives only the mean length. A rare item may not be in it.
     usual = 1 + ranked.sizes().sum() / max(len(ranked), 1)
     seen = np.bincount(ranked.codes, minlength=n_ranks)
@@ -78,8 +80,8 @@ def _equal_parts(costs: Floats, n_parts: int) -> set[int]:
     return set(starts)
 
 
-def _fitting_parts(cells: Floats, first: int, most_cells: float) -> set[int]:
-    before, starts = np.append(0, cells.cumsum()), [first]
+def _fitting_parts(cells: Floats, most_cells: float) -> set[int]:
+    before, starts = np.append(0, cells.cumsum()), [0]
     while starts[-1] < len(cells):
         end = int(before.searchsorted(before[starts[-1]] + most_cells, "right")) - 1
         starts.append(max(end, starts[-1] + 1))
@@ -96,6 +98,6 @@ def plan(search: Search, blocks: Blocks, baskets: DataFrame, n_shards: int) -> t
     most_cells, n_heavy = blocks.task_limit / BYTES_PER_CELL, 0
     if blocks.n_cells > most_cells:
         n_heavy = int(np.flatnonzero(cells > most_cells).max(initial=-1)) + 1
-        starts |= _fitting_parts(cells, 0, most_cells)
+        starts |= _fitting_parts(cells, most_cells)
     bounds = sorted({0, len(cells)} | {start for start in starts if start >= search.n_contained})
     return replace(search, bounds=tuple(bounds)), int(np.searchsorted(bounds, n_heavy))

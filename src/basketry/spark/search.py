@@ -1,6 +1,5 @@
-"""What every task knows of a job, and the operations on rows of codes that the strategies share."""
+"""What every task knows of a job."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basketry._native import core
-from basketry.input.rows import without_missing
 from basketry.job import Job
 from basketry.query import Query, itemset_query
-from basketry.ragged import Ragged, offsets_of
+from basketry.ragged import Ragged
 from basketry.spark.cluster import Share
 from basketry.spark.vocabulary import catalogue_of_codes
 from basketry.transactions import Transactions
@@ -23,38 +21,6 @@ def local_job(rows: Ragged, n_items: int, query: Query, share: Share) -> Job:
     baskets = core.Baskets(share.context(), rows.offsets, rows.codes, n_items)
     held = rows.offsets.nbytes + rows.codes.nbytes + sum(array.nbytes for array in baskets.lists())
     return Job(Transactions.from_encoded(baskets, catalogue_of_codes(n_items)), query, share.settings(), held)
-
-
-def without(rows: Ragged, is_dropped: NDArray[np.bool_]) -> Ragged:
-    return Ragged(
-        *without_missing(rows.offsets, np.where(is_dropped[rows.codes], -1, rows.codes.astype(np.int32)))
-    )
-
-
-def rows_of_matrix(matrix: NDArray[Any]) -> Ragged:
-    return Ragged(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
-
-
-def sort_keys(matrix: NDArray[Any]) -> NDArray[np.bytes_]:
-    """One value for each row, which compare as the rows do."""
-    return np.ascontiguousarray(matrix, ">u4").view(f"S{4 * matrix.shape[1]}").ravel()
-
-
-def distinct(rows: Ragged) -> Ragged:
-    """Each row that is not empty, once. Their order owes nothing to the order in which they arrived."""
-    sizes, parts = rows.sizes(), [rows.take(slice(0, 0))]
-    for size in np.unique(sizes[sizes > 0]).tolist():
-        matrix = rows.take(np.flatnonzero(sizes == size)).codes.reshape(-1, size)
-        parts.append(rows_of_matrix(matrix[np.unique(sort_keys(matrix), return_index=True)[1]]))
-    return Ragged.concatenate(parts)
-
-
-def members_by_key(keys: NDArray[Any]) -> Iterator[tuple[int, NDArray[np.intp]]]:
-    """Each key that occurs, with its positions."""
-    order = np.argsort(keys, kind="stable")
-    ends = offsets_of(np.bincount(keys))
-    for key in np.flatnonzero(np.diff(ends)).tolist():
-        yield key, order[ends[key] : ends[key + 1]]
 
 
 @dataclass(frozen=True)
@@ -77,7 +43,8 @@ class Search:
     def start(cls, query: Query, share: Share, n_baskets: int, item_counts: NDArray[np.int64]) -> "Search":
         """With no shards yet, and no ranks if there can be no result."""
         usable = item_counts >= query.threshold(n_baskets)
-        usable[np.array(query.excluding or (), np.intp)] = False
+        if query.kind == "frequent":  # The other kinds are judged among all items.
+            usable[np.array(query.excluding or (), np.intp)] = False
         if query.antecedent is not None and query.consequent is not None:
             usable &= np.isin(np.arange(len(usable)), np.array([*query.antecedent, *query.consequent]))
         lone_items = [side[0] for side in (query.antecedent, query.consequent) if side and len(side) == 1]
@@ -105,6 +72,11 @@ class Search:
     @property
     def for_rules(self) -> bool:
         return self.query.min_confidence is not None
+
+    @property
+    def needs_whole_baskets(self) -> bool:
+        """Whether an itemset is closed or maximal also depends on items that are rarer than its own."""
+        return self.query.kind != "frequent"
 
     @property
     def min_size(self) -> int:
@@ -147,10 +119,17 @@ class Search:
 
     def job(self, baskets: Ragged, min_count: int, shard: int | None = None) -> Job:
         """A search for itemsets, which may pass over those that `shard` does not own."""
-        sizes = self.min_size, self.query.max_size
-        job = local_job(baskets, self.n_items, itemset_query(min_count=min_count), self.share)
-        focus = [] if shard is None else np.flatnonzero(self.in_shard(shard)).tolist()
-        job.selection = core.Query(min_count, "frequent", *sizes, self.contained, focus=focus)
+        query = self.query
+        # What outranks an itemset here does so overall, even if it is another shard's and counted short.
+        # That fails for a maximal one, which may be maximal only here.
+        top_k = None if self.for_rules or query.kind == "maximal" else query.top_k
+        excluded: list[Any] = [*(query.excluding or ())]
+        if shard is not None and self.needs_whole_baskets:
+            excluded += self.item_of_rank[self.bounds[shard + 1] :].tolist()
+        focus = [] if shard is None or top_k else np.flatnonzero(self.in_shard(shard)).tolist()
+        job = local_job(baskets, self.n_items, itemset_query(min_count=min_count, top_k=top_k), self.share)
+        sizes = self.min_size, query.max_size
+        job.selection = core.Query(min_count, query.kind, *sizes, self.contained, excluded, focus)
         return job
 
     def scaled_count(self, n_baskets: int) -> int:

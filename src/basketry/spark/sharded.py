@@ -7,12 +7,13 @@ from pyspark.sql import DataFrame
 
 from basketry.ragged import Ragged, code_type, offsets_of
 from basketry.spark.packets import Packet, by_shard, gather, pack, packets_of, transform
-from basketry.spark.search import Search, members_by_key
+from basketry.spark.rows import members_by_key
+from basketry.spark.search import Search
 from basketry.streaming import batches
 
 
 def _project(packets: Iterator[Packet], search: Search, first_shard: int) -> Iterator[Packet]:
-    """A shard gets each basket that holds one of its items, cut off after the last such item."""
+    """A shard gets each basket that holds one of its items, if possible cut off after the last such."""
     for packet in packets:
         ranked = search.ranked(packet.columns()[0])
         codes = search.item_of_rank.astype(code_type(search.n_items))[ranked.codes]
@@ -22,8 +23,9 @@ def _project(packets: Iterator[Packet], search: Search, first_shard: int) -> Ite
         is_last[ranked.offsets[1:][sizes > 0] - 1] = True
         lasts = np.flatnonzero(is_last & (shards >= first_shard))
         starts = np.repeat(ranked.offsets[:-1], sizes)[lasts]
+        ends = np.repeat(ranked.offsets[1:], sizes)[lasts] if search.needs_whole_baskets else lasts + 1
         for shard, chosen in members_by_key(shards[lasts]):
-            lengths = lasts[chosen] + 1 - starts[chosen]
+            lengths = ends[chosen] - starts[chosen]
             offsets = offsets_of(lengths)
             members = np.repeat(starts[chosen] - offsets[:-1], lengths) + np.arange(offsets[-1])
             yield Packet(shard, 0, len(chosen), pack(Ragged(offsets, codes[members])))

@@ -7,7 +7,8 @@ from pyspark.sql import DataFrame
 from basketry.spark import counting
 from basketry.spark.cluster import Cluster
 from basketry.spark.packets import BYTES_PER_CELL, Packet, by_shard, gather, packets_of, transform
-from basketry.spark.search import Search, distinct, members_by_key
+from basketry.spark.rows import distinct, members_by_key
+from basketry.spark.search import Search
 from basketry.streaming import batches
 
 

@@ -19,7 +19,8 @@ from basketry.spark.packets import (
     packets_of,
     transform,
 )
-from basketry.spark.search import Search, distinct, without
+from basketry.spark.rows import distinct, without
+from basketry.spark.search import Search
 from basketry.spark.vocabulary import catalogue_of_codes
 
 _PURPOSE = "Holding a shard's itemsets"

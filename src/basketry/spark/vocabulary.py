@@ -12,7 +12,7 @@ from basketry.input.arrow import arrow_column
 from basketry.input.rows import Rows
 from basketry.query import Query
 from basketry.results.origin import ITEM_PARAMETERS
-from basketry.spark.blocks import positions_in
+from basketry.spark.rows import positions_in
 
 
 def named_items(query: Query) -> list[Hashable]:
