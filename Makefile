@@ -1,5 +1,5 @@
 # Each target does its own set-up, in .venv. All it needs is Python 3.11 or later and a C compiler, but for the
-# sanitizer, Arm and packaging targets: docs/limits.md names their tools.
+# sanitizer, Arm and packaging targets: docs/testing.md names their tools.
 PYTHON ?= python3
 VENV ?= .venv
 TEST_EXTRAS ?= test,spark
@@ -35,11 +35,10 @@ define c_tests
 endef
 
 test-c: $(VENV)/tools
-	$(call c_tests,c,)
-	$(RUN)cmake --install build/c --prefix build/c/installed
-	$(RUN)cmake -S examples/c -B build/c/example -G Ninja -DCMAKE_PREFIX_PATH=$(abspath build/c/installed)
-	$(RUN)cmake --build build/c/example
-	build/c/example/mine | LC_ALL=C sort | diff - tests/packaging/c_example.txt
+	$(call c_tests,lib,)
+	$(RUN)python tests/samples.py docs/embedding.md cmake >build/lib/manual.sh
+	HOME=$(abspath build/home) bash -e build/lib/manual.sh
+	build/example/mine | LC_ALL=C sort | diff - tests/packaging/c_example.txt
 
 test-examples: $(STRICT)
 	tests/packaging/examples.sh $(abspath $(RUN))/python
