@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
@@ -57,6 +56,11 @@ class JsonLines:
     comma = ","
     line_end = "}\n"
 
+    def __init__(self) -> None:
+        import json  # Here, as it would slow the start of every command that writes CSV.
+
+        self._encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
     def header(self, names: Iterable[str]) -> str:
         return ""
 
@@ -73,7 +77,7 @@ class JsonLines:
         value = value.item() if isinstance(value, np.generic) else value
         if isinstance(value, float) and not math.isfinite(value):
             return "null"
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return self._encode(value)
 
 
 Style = Csv | JsonLines
