@@ -7,9 +7,11 @@ enum { TASK_ROWS = 64 * BK_BLOCK_ROWS, NANOSECONDS_PER_CELL = 1 };
 
 static uint64_t count_tasks(uint64_t n_rows) { return (n_rows + TASK_ROWS - 1) / TASK_ROWS; }
 
-static void run_task(void *state, uint64_t task, uint32_t worker) {
+/* Tasks that run together are far apart, or their workers would each clear the same fresh page of the result. */
+static void run_task(void *state, uint64_t turn, uint32_t worker) {
     (void)worker;
     const bk_ranking_pass *job = state;
+    uint64_t task = turn % job->n_workers * job->n_rounds + turn / job->n_workers;
     uint64_t end = BK_MIN(job->n_rows, (task + 1) * TASK_ROWS);
     for (uint64_t row = task * TASK_ROWS; row < end; row += BK_BLOCK_ROWS)
         job->visit(job, task, row, (uint32_t)BK_MIN(BK_BLOCK_ROWS, end - row));
@@ -17,8 +19,10 @@ static void run_task(void *state, uint64_t task, uint32_t worker) {
 
 static bool run_pass(bk_context *context, bk_ranking_pass *job) {
     double work = (double)job->n_rows * job->n_criteria * NANOSECONDS_PER_CELL;
-    bk_phase(context, "ranking", count_tasks(job->n_rows));
-    return bk_run_tasks(context, bk_workers_for(context, work), count_tasks(job->n_rows), run_task, job);
+    job->n_workers = bk_workers_for(context, work);
+    job->n_rounds = (count_tasks(job->n_rows) + job->n_workers - 1) / job->n_workers;
+    bk_phase(context, "ranking", job->n_rounds * job->n_workers);
+    return bk_run_tasks(context, job->n_workers, job->n_rounds * job->n_workers, run_task, job);
 }
 
 bk_status bk_criteria_ranges(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,

@@ -22,6 +22,8 @@ struct bk_ranking_pass {
     bk_merit_sums *sums; /* likewise */
     const double *weights;
     double *closeness;
+    uint32_t n_workers;
+    uint64_t n_rounds;
 };
 
 BK_DECLARE_TIERED(void, bk_measure_block, BK_BLOCK_PARAMETERS);

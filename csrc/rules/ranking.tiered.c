@@ -52,6 +52,15 @@ static scale scale_of(const bk_criterion *criterion) {
 
 #define MERIT(by, values) \
     ((by).reciprocal ? (by).factor / (values) : ((values) - (by).origin) * (by).factor + (by).base)
+
+/* The usual scale needs only a multiplication. */
+BK_INLINE void make_merits(scale by, reals *values, uint32_t n_vectors) {
+    if (!by.reciprocal && by.origin == 0 && by.base == 0)
+        for (uint32_t i = 0; i < n_vectors; i++) values[i] *= by.factor;
+    else
+        for (uint32_t i = 0; i < n_vectors; i++) values[i] = MERIT(by, values[i]);
+}
+
 #define TOTAL(lanes) (((lanes)[0] + (lanes)[1]) + ((lanes)[2] + (lanes)[3]))
 
 void BK_TIERED(bk_measure_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {
@@ -106,7 +115,7 @@ void BK_TIERED(bk_sum_block)(const bk_ranking_pass *job, uint64_t task, uint64_t
         uint32_t n_vectors = load_block(&job->criteria[c], first_row, n_rows, merits);
         lookahead ahead = next_share(job, c, first_row);
         reals plain = {0}, squared = {0}, logged = {0};
-        for (uint32_t i = 0; i < n_vectors; i++) merits[i] = MERIT(by, merits[i]);
+        make_merits(by, merits, n_vectors);
         for (uint32_t row = n_rows; row < n_vectors * LANES; row++) merits[row / LANES][row % LANES] = 0;
         for (uint32_t i = 0; i < n_vectors; i++) {
             split_log(&merits[i], &parts[i]);
@@ -133,7 +142,7 @@ void BK_TIERED(bk_score_block)(const bk_ranking_pass *job, uint64_t task, uint64
         uint32_t n_vectors = load_block(&criterion, first_row, n_rows, values);
         lookahead ahead = next_share(job, c, first_row);
         double weight = job->weights[c], highest = MERIT(by, criterion.best), lowest = MERIT(by, criterion.worst);
-        for (uint32_t i = 0; i < n_vectors; i++) values[i] = MERIT(by, values[i]);
+        make_merits(by, values, n_vectors);
         for (uint32_t i = 0; i < n_vectors; i++) {
             fetch(&ahead);
             reals below_best = weight * (highest - values[i]), above_worst = weight * (values[i] - lowest);
