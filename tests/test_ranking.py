@@ -85,6 +85,22 @@ def test_agrees_with_pymcdm(how, theirs, cost):
     np.testing.assert_allclose(topsis(matrix, weights, cost=cost, normalize=how), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("how", NORMALIZATIONS)
+@pytest.mark.parametrize("late", [1, 50, 1e9, 1e-9, 0, -1])
+@pytest.mark.parametrize("column", [0, 1])
+def test_first_rows_need_not_resemble_the_rest(column, late, how, monkeypatch):
+    monkeypatch.setattr("basketry.ranking.matrix._TRIAL_FROM", 300)
+    matrix = np.random.default_rng(0).lognormal(0, 1, (601, 3))
+    matrix[-1, column] *= late
+    matrix[:300, 2] = 2
+    weights, closeness = by_the_book(matrix, [1], how)
+    assert entropy_weights(matrix, cost=[1], normalize=how) == pytest.approx(weights, abs=1e-11)
+    assert topsis(matrix, cost=[1], normalize=how) == pytest.approx(closeness, abs=1e-11)
+    matrix[-2, column] = np.nan
+    with pytest.raises(InputError, match="row 599"):
+        topsis(matrix)
+
+
 def test_every_tier_and_memory_layout_gives_the_same_bits():
     matrix = np.random.default_rng(1).random((50_001, 3))
     expected = topsis(matrix, cost=[1])

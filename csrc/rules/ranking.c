@@ -25,34 +25,39 @@ static bool run_pass(bk_context *context, bk_ranking_pass *job) {
     return bk_run_tasks(context, job->n_workers, job->n_rounds * job->n_workers, run_task, job);
 }
 
+static const bk_merit_sums NO_ROWS = {.range = {INFINITY, -INFINITY}};
+
+/* Each task has its own part for each criterion. Adding them in order makes the threads irrelevant. */
+static bool run_in_parts(bk_context *context, bk_ranking_pass *job) {
+    uint64_t n_parts = BK_MAX(count_tasks(job->n_rows), 1) * job->n_criteria;
+    if (!(job->parts = BK_NEW(context, bk_merit_sums, n_parts))) return false;
+    for (uint64_t i = 0; i < n_parts; i++) job->parts[i] = NO_ROWS;
+    if (!run_pass(context, job)) return false;
+    for (uint64_t i = job->n_criteria; i < n_parts; i++) {
+        bk_merit_sums part = job->parts[i], *total = &job->parts[i % job->n_criteria];
+        total->merit += part.merit;
+        total->squared += part.squared;
+        total->merit_log_merit += part.merit_log_merit;
+        bk_widen_range(&total->range, part.range.lowest, part.range.highest);
+    }
+    return true;
+}
+
 bk_status bk_criteria_ranges(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,
                              bk_range *out) {
     bk_job_begin(context);
-    uint64_t n_parts = count_tasks(n_rows) * n_criteria;
-    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_measure_block),
-                           .ranges = BK_NEW(context, bk_range, n_parts)};
-    if (!job.ranges) return bk_job_end(context);
-    for (uint64_t part = 0; part < n_parts; part++) job.ranges[part] = (bk_range){INFINITY, -INFINITY};
-    for (uint32_t c = 0; c < n_criteria; c++) out[c] = (bk_range){INFINITY, -INFINITY};
-    if (run_pass(context, &job))
-        for (uint64_t part = 0; part < n_parts; part++)
-            bk_widen_range(&out[part % n_criteria], job.ranges[part].lowest, job.ranges[part].highest);
+    bk_ranking_pass job = {criteria, n_criteria, n_rows, .visit = BK_DISPATCH(context, bk_measure_block)};
+    if (run_in_parts(context, &job))
+        for (uint32_t c = 0; c < n_criteria; c++) out[c] = job.parts[c].range;
     return bk_job_end(context);
 }
 
 bk_status bk_criteria_sums(bk_context *context, const bk_criterion *criteria, uint32_t n_criteria, uint64_t n_rows,
                            bk_merit_sums *out) {
     bk_job_begin(context);
-    uint64_t n_parts = count_tasks(n_rows) * n_criteria;
-    bk_ranking_pass job = {criteria, n_criteria, n_rows, BK_DISPATCH(context, bk_sum_block),
-                           .sums = BK_NEW_ZEROED(context, bk_merit_sums, n_parts)};
-    if (!job.sums || !run_pass(context, &job)) return bk_job_end(context);
-    for (uint32_t c = 0; c < n_criteria; c++) out[c] = (bk_merit_sums){0};
-    for (uint64_t part = 0; part < n_parts; part++) {
-        out[part % n_criteria].merit += job.sums[part].merit;
-        out[part % n_criteria].squared += job.sums[part].squared;
-        out[part % n_criteria].merit_log_merit += job.sums[part].merit_log_merit;
-    }
+    bk_ranking_pass job = {criteria, n_criteria, n_rows, .visit = BK_DISPATCH(context, bk_sum_block)};
+    if (run_in_parts(context, &job))
+        for (uint32_t c = 0; c < n_criteria; c++) out[c] = job.parts[c];
     return bk_job_end(context);
 }
 

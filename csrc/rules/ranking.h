@@ -18,8 +18,7 @@ struct bk_ranking_pass {
     uint32_t n_criteria;
     uint64_t n_rows;
     void(*visit) BK_BLOCK_PARAMETERS;
-    bk_range *ranges;    /* per task and criterion */
-    bk_merit_sums *sums; /* likewise */
+    bk_merit_sums *parts; /* per task and criterion */
     const double *weights;
     double *closeness;
     uint32_t n_workers;

@@ -63,24 +63,27 @@ BK_INLINE void make_merits(scale by, reals *values, uint32_t n_vectors) {
 
 #define TOTAL(lanes) (((lanes)[0] + (lanes)[1]) + ((lanes)[2] + (lanes)[3]))
 
+/* After a few blocks hardly any has a new extreme. */
+BK_INLINE void cover_block(bk_range *range, const reals *values, uint32_t n_vectors) {
+    bk_range found = *range;
+    words inside = ~(words){0};
+    for (uint32_t i = 0; i < n_vectors; i++)
+        inside &= (words)((values[i] >= found.lowest) & (values[i] <= found.highest));
+    if (inside[0] & inside[1] & inside[2] & inside[3]) return;
+    for (uint32_t row = 0; row < n_vectors * LANES; row++) {
+        double value = values[row / LANES][row % LANES];
+        bk_widen_range(&found, value, BK_UNLIKELY(isnan(value)) ? INFINITY : value);
+    }
+    *range = found;
+}
+
 void BK_TIERED(bk_measure_block)(const bk_ranking_pass *job, uint64_t task, uint64_t first_row, uint32_t n_rows) {
     reals values[BLOCK_VECTORS];
     for (uint32_t c = 0; c < job->n_criteria; c++) {
         uint32_t n_vectors = load_block(&job->criteria[c], first_row, n_rows, values);
         lookahead ahead = next_share(job, c, first_row);
-        bk_range range = job->ranges[task * job->n_criteria + c];
-        words inside = ~(words){0};
-        for (uint32_t i = 0; i < n_vectors; i++) {
-            fetch(&ahead);
-            inside &= (words)((values[i] >= range.lowest) & (values[i] <= range.highest));
-        }
-        /* After a few blocks hardly any has a new extreme. */
-        if (inside[0] & inside[1] & inside[2] & inside[3]) continue;
-        for (uint32_t row = 0; row < n_rows; row++) {
-            double value = values[row / LANES][row % LANES];
-            bk_widen_range(&range, value, BK_UNLIKELY(isnan(value)) ? INFINITY : value);
-        }
-        job->ranges[task * job->n_criteria + c] = range;
+        for (uint32_t i = 0; i < n_vectors; i++) fetch(&ahead);
+        cover_block(&job->parts[task * job->n_criteria + c].range, values, n_vectors);
     }
 }
 
@@ -115,6 +118,8 @@ void BK_TIERED(bk_sum_block)(const bk_ranking_pass *job, uint64_t task, uint64_t
         uint32_t n_vectors = load_block(&job->criteria[c], first_row, n_rows, merits);
         lookahead ahead = next_share(job, c, first_row);
         reals plain = {0}, squared = {0}, logged = {0};
+        bk_merit_sums *sums = &job->parts[task * job->n_criteria + c];
+        cover_block(&sums->range, merits, n_vectors);
         make_merits(by, merits, n_vectors);
         for (uint32_t row = n_rows; row < n_vectors * LANES; row++) merits[row / LANES][row % LANES] = 0;
         for (uint32_t i = 0; i < n_vectors; i++) {
@@ -126,7 +131,6 @@ void BK_TIERED(bk_sum_block)(const bk_ranking_pass *job, uint64_t task, uint64_t
             fetch(&ahead);
             logged += merits[i] * finish_log(&parts[i]);
         }
-        bk_merit_sums *sums = &job->sums[task * job->n_criteria + c];
         sums->merit += TOTAL(plain);
         sums->squared += TOTAL(squared);
         sums->merit_log_merit += TOTAL(logged);

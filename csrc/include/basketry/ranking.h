@@ -18,6 +18,7 @@ typedef struct bk_range {
 
 typedef struct bk_merit_sums {
     double merit, squared, merit_log_merit;
+    bk_range range; /* of the values, so a caller that can guess the scales needs no pass for it */
 } bk_merit_sums;
 
 /* Each fills one `out` per criterion. The ranges are those of the values, so `worst` and `best` may still be unset. */

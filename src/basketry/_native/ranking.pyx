@@ -51,8 +51,8 @@ cdef class Criteria:
         self.criteria[index].by_range = by_range
 
     def sums(self):
-        """Per column, the sums of x, x * x and x * log(x) over its merits x."""
-        cdef double[:, ::1] out = np.empty((self.n_criteria, 3))
+        """Per column, the sums of x, x * x and x * log(x) over its merits x, and then its range."""
+        cdef double[:, ::1] out = np.empty((self.n_criteria, 5))
         cdef bk_status status
         with nogil:
             status = bk_criteria_sums(self.context.handle, self.criteria, self.n_criteria, self.n_rows,

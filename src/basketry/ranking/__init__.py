@@ -33,7 +33,7 @@ def topsis(
     `weights` are used as given, and the entropy weights if there are none. `alpha` blends the two instead, as
     `Rules.rank` does.
     """
-    decision = DecisionMatrix.from_rows(matrix, cost, normalize)
+    decision = DecisionMatrix.from_rows(matrix, cost, normalize, weights is None or alpha is not None)
     chosen = shares(weights, decision.names)
     if alpha is not None:
         chosen = blend(chosen, decision.entropy_weights(), alpha)
