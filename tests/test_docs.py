@@ -14,6 +14,7 @@ import pytest
 from samples import FENCE, samples
 
 import basketry as bk
+from basketry.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -143,3 +144,11 @@ def test_the_api_page_has_every_public_name_and_argument():
             arguments = set(inspect.signature(thing).parameters) - {"self"}
             listed = [set(re.findall(r"\w+", shared if "..." in entry else entry)) for entry in entries]
             assert any(arguments <= each for each in listed), (name, arguments)
+
+
+def test_the_command_page_has_every_command_and_option():
+    words = set(re.findall(r"[\w-]+", (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")))
+    for name in main.list_commands(None):
+        options = [option for option in main.get_command(None, name).params if option.opts[0].startswith("-")]
+        unlisted = [one.opts for one in options if words.isdisjoint(one.opts + one.secondary_opts)]
+        assert (name in words, unlisted) == (True, []), name

@@ -97,6 +97,15 @@ def test_ties_are_redundant():
     assert dropped == {(("a", "b"), ("c",)), (("a", "c"), ("b",)), (("b", "c"), ("a",))}
 
 
+def test_pruning_keeps_to_the_threads_and_memory_of_mining(monkeypatch):
+    asked, make_context = [], pruning.make_context
+    monkeypatch.setattr(
+        pruning, "make_context", lambda *limits: asked.append(limits) or make_context(*limits)
+    )
+    bk.mine_rules([[1, 2]], min_count=1, threads=1, memory_limit=10**7).non_redundant().best_per_itemset()
+    assert asked == [(1, 10**7)] * 2
+
+
 def test_large_integer_scores_stay_distinct():
     rows = [((1,), (0,)), ((0,), (1,))]
     assert pruning.best_per_itemset(*sides(rows), np.array([2**60, 2**60 + 1])).tolist() == [False, True]

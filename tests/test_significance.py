@@ -68,7 +68,7 @@ def test_selecting_first_does_not_shrink_the_correction():
     "wrong", [{"alpha": 5}, {"alpha": "1%"}, {"adjust": "none"}, {"n_tests": 3}], ids=str
 )
 def test_bad_arguments_are_named(wrong):
-    with pytest.raises(ValueError, match=next(iter(wrong))):
+    with pytest.raises(bk.InputError, match=next(iter(wrong))):
         tables.rules().significant(**wrong)
 
 

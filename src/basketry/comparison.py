@@ -14,11 +14,11 @@ import numpy as np
 
 from basketry.algorithms import NAMES, AprioriRegression, Method, resolve
 from basketry.arguments import check_integer, check_number
-from basketry.comparison_table import Comparison, Run
 from basketry.errors import InputError, ResultTooLarge
 from basketry.mining import mine_itemsets
 from basketry.progress import Progress, make_context
 from basketry.query import itemset_query, rule_query
+from basketry.results.comparison import Comparison, Run
 from basketry.transactions import Transactions, as_transactions
 
 if TYPE_CHECKING:

@@ -11,6 +11,9 @@ from basketry.errors import InputError
 from basketry.progress import make_context
 from basketry.ragged import Ragged
 
+Limits = tuple[int | None, int | None]
+"""Threads and memory."""
+
 
 def non_redundant(
     antecedent: Ragged,
@@ -18,7 +21,7 @@ def non_redundant(
     count: NDArray[Any],
     antecedent_count: NDArray[Any],
     min_improvement: float = 0.0,
-    memory_limit: int | None = None,
+    limits: Limits = (None, None),
 ) -> NDArray[np.bool_]:
     """Keep X -> Y if its confidence beats that of each X' -> Y here with X' a proper subset of X.
 
@@ -26,7 +29,7 @@ def non_redundant(
     `min_improvement`, as a correctly rounded difference: 7/10 over 6/10 reaches 0.1.
     """
     improvement = check_number("min_improvement", min_improvement, 0, 1)
-    with make_context(memory_limit=memory_limit) as context:
+    with make_context(*limits) as context:
         return pruning.non_redundant(
             context,
             (antecedent.offsets, antecedent.codes),
@@ -38,7 +41,7 @@ def non_redundant(
 
 
 def best_per_itemset(
-    antecedent: Ragged, consequent: Ragged, score: NDArray[Any], memory_limit: int | None = None
+    antecedent: Ragged, consequent: Ragged, score: NDArray[Any], limits: Limits = (None, None)
 ) -> NDArray[np.bool_]:
     """Keep the rule with the highest score of each itemset.
 
@@ -49,7 +52,7 @@ def best_per_itemset(
     if score.dtype.kind in "iu" and len(score) and max(-int(score.min()), int(score.max())) > 2**53:
         # Doubles would make ties of neighbouring integers.
         score = np.unique(score, return_inverse=True)[1]
-    with make_context(memory_limit=memory_limit) as context:
+    with make_context(*limits) as context:
         return pruning.best_per_itemset(
             context,
             (antecedent.offsets, antecedent.codes),

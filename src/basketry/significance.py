@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from basketry.errors import InputError
+
 ADJUSTMENTS = {
     "holm": "Holm",
     "bonferroni": "Bonferroni",
@@ -64,12 +66,12 @@ def log_search_space(n_items: int, parameters: Mapping[str, Any], largest_found:
 def check_arguments(alpha: float, adjust: str, n_tests: int | None, n_rules: int) -> str:
     """Returns the adjustment's full name."""
     if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
-        raise ValueError(f"alpha must be between 0 and 1, not {alpha!r}.")
+        raise InputError(f"alpha must be between 0 and 1, not {alpha!r}.")
     if n_tests is not None and (not isinstance(n_tests, Integral) or int(n_tests) < max(n_rules, 1)):
-        raise ValueError(f"n_tests must be a whole number from {max(n_rules, 1):,}, not {n_tests!r}.")
+        raise InputError(f"n_tests must be a whole number from {max(n_rules, 1):,}, not {n_tests!r}.")
     method = ADJUSTMENTS.get(str(adjust).lower().replace("_", "-"))
     if method is None:
-        raise ValueError(f"adjust must be 'holm', 'bonferroni' or 'bh' (Benjamini-Hochberg), not {adjust!r}.")
+        raise InputError(f"adjust must be 'holm', 'bonferroni' or 'bh' (Benjamini-Hochberg), not {adjust!r}.")
     return method
 
 

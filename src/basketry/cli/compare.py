@@ -60,7 +60,7 @@ def command(file: str, settings: Given, reading: Given, paths: tuple[str, ...]) 
 
     Lists take commas, and every combination is run. The exit status is 1 if exact methods disagree.
     """
-    from basketry.comparison_table import format_of
+    from basketry.results.comparison import format_of
     from basketry.results.export import write_table
 
     for path in paths:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from basketry.extras import require
 
 if TYPE_CHECKING:
-    from basketry.comparison_table import Run
+    from basketry.results.comparison import Run
 
 _X_TITLE, _Y_TITLE = "Minimum support (%)", "Seconds to find the itemsets"
 _MARKERS = "osD^v<>"

@@ -107,8 +107,8 @@ class Rules(Table):
         """Keep X -> Y if its confidence beats that of each rule here with the same Y and a part of X."""
         from basketry.pruning import non_redundant
 
-        sides, limit = (self.antecedent, self.consequent), self._origin.memory_limit
-        keep = non_redundant(*sides, self.count, self.antecedent_count, min_improvement, limit)
+        sides, limits = (self.antecedent, self.consequent), self._origin.limits
+        keep = non_redundant(*sides, self.count, self.antecedent_count, min_improvement, limits)
         return self._select(np.flatnonzero(keep), "non_redundant()")
 
     def best_per_itemset(self, by: str = "confidence") -> Self:
@@ -117,7 +117,7 @@ class Rules(Table):
         from basketry.pruning import best_per_itemset
 
         merit = -self[by].astype(float) if lowest_is_best(by) else self[by]
-        keep = best_per_itemset(self.antecedent, self.consequent, merit, self._origin.memory_limit)
+        keep = best_per_itemset(self.antecedent, self.consequent, merit, self._origin.limits)
         return self._select(np.flatnonzero(keep))
 
     def significant(self, alpha: float = 0.05, adjust: str = "holm", n_tests: int | None = None) -> Self:
