@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/crew.h"
+#include "base/memory.h"
 
 enum { WAIT_NANOSECONDS = 10000000 };
 
@@ -48,4 +49,15 @@ static void drain_queue(void *state, uint32_t worker) {
 bool bk_run_tasks(bk_context *context, uint32_t n_workers, uint64_t n_tasks, bk_task_fn body, void *state) {
     task_queue queue = {context, body, state, n_tasks, 0};
     return bk_run_workers(context, (uint32_t)BK_MIN(n_workers, n_tasks), drain_queue, &queue);
+}
+
+static void touch_page(void *block, uint64_t page, uint32_t worker) {
+    (void)worker;
+    ((char *)block)[page * BK_HUGE_PAGE] = 0;
+}
+
+void *bk_alloc_shared(bk_context *context, uint32_t n_workers, uint64_t count, size_t size) {
+    void *block = bk_alloc_zeroed(context, count, size);
+    if (!block || n_workers < 2) return block;
+    return bk_run_tasks(context, n_workers, (count * size + BK_HUGE_PAGE - 1) / BK_HUGE_PAGE, touch_page, block) ? block : NULL;
 }

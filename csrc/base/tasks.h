@@ -17,6 +17,10 @@ bool bk_run_workers(bk_context *context, uint32_t n_workers, bk_worker_fn body, 
 typedef void (*bk_task_fn)(void *state, uint64_t task, uint32_t worker);
 bool bk_run_tasks(bk_context *context, uint32_t n_workers, uint64_t n_tasks, bk_task_fn body, void *state);
 
+/* A zeroed block that these workers will all write in. Workers that meet in a fresh huge page each clear a copy of it,
+ * so they first share out its pages. Calling thread only. */
+void *bk_alloc_shared(bk_context *context, uint32_t n_workers, uint64_t count, size_t size);
+
 /* Waits briefly on `signal`, then polls with `lock` released. Returns bk_running. */
 bool bk_wait(bk_context *context, pthread_cond_t *signal, pthread_mutex_t *lock);
 

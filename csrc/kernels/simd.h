@@ -7,6 +7,8 @@
  *   bk_lane_counts(partials)     the bits counted in each 64-bit lane
  *   bk_wide_reaching(wide, n)    a bit for each lane that is at least n
  *   bk_reaching(width, v, n)     the same for narrower lanes
+ *   bk_negative(v)               a bit for each lane of 4 bytes whose highest is set
+ *   bk_pick_eight(to, from, p)   to[i] = from[byte i of p], among eight of 4 bytes
  *   bk_fold_down(v, bytes)       each odd run of 8 or 16 bytes moved onto the run before it, leaving zeros
  *   bk_shift_up(width, v)        every lane moved one place up
  *   bk_clamp(width, x, lo, hi)   min(max(x, lo), hi), unsigned
@@ -40,6 +42,14 @@ typedef uint8_t bk_vector8 __attribute__((vector_size(BK_VECTOR_BYTES)));
 #include BK_TIERED(BK_HEADER)
 
 enum { BK_VECTOR_WORDS = BK_VECTOR_BYTES / 8, BK_WIDE_WORDS = BK_WIDE_BYTES / 8 };
+
+#ifndef BK_HAS_PICK
+BK_INLINE uint32_t bk_negative(bk_vector32 lanes) { return bk_reaching(4, (bk_vector)lanes, 1u << 31); }
+
+BK_INLINE void bk_pick_eight(uint32_t *to, const uint32_t *from, uint64_t places) {
+    for (int i = 0; i < 8; i++) to[i] = from[(uint8_t)(places >> 8 * i)];
+}
+#endif
 
 BK_INLINE bk_vector bk_load(const void *from) {
     bk_vector vector;

@@ -13,6 +13,14 @@ BK_INLINE uint32_t bk_reaching(uint32_t width, bk_vector lanes, uint32_t least) 
         _mm_packs_epi16(_mm256_castsi256_si128(reached), _mm256_extracti128_si256(reached, 1)));
 }
 
+BK_INLINE uint32_t bk_negative(bk_vector32 lanes) { return (uint32_t)_mm256_movemask_ps((__m256)lanes); }
+
+#define BK_HAS_PICK 1
+BK_INLINE void bk_pick_eight(uint32_t *to, const uint32_t *from, uint64_t places) {
+    __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
+    _mm256_storeu_si256((__m256i *)to, _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)from), lanes));
+}
+
 BK_INLINE bk_vector bk_fold_down(bk_vector lanes, uint32_t bytes) {
     if (bytes == 8) return (bk_vector)_mm256_srli_si256((__m256i)lanes, 8);
     return (bk_vector)_mm256_zextsi128_si256(_mm256_extracti128_si256((__m256i)lanes, 1));

@@ -2,7 +2,7 @@
 #include "data/lists.h"
 #include "engine/engine.h"
 #include "results/index.h"
-#include "rules/count_table.h"
+#include "rules/blocks.h"
 #include "rules/generate.h"
 #include "rules/sides.h"
 
@@ -61,8 +61,7 @@ static bool check_itemsets(bk_context *context, const bk_itemsets *itemsets, con
         if (itemsets->counts[row] < 1 || itemsets->counts[row] > origin->n_baskets)
             return bk_fail(context, BK_INVALID, "an itemset has the count %lld, and there are %u baskets",
                            (long long)itemsets->counts[row], origin->n_baskets);
-    if (*longest > BK_LONGEST_COMPLETE && bk_holds_all_subsets(origin->query))
-        return bk_fail(context, BK_INVALID, "these itemsets are not the whole answer to their query");
+    if (*longest > BK_LONGEST_COMPLETE && bk_holds_all_subsets(origin->query)) return bk_fail_incomplete(context);
     return true;
 }
 

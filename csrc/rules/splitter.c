@@ -1,6 +1,7 @@
 #include "rules/splitter.h"
 
 #include "base/arena.h"
+#include "rules/records.h"
 #include "rules/thresholds.h"
 
 enum {
@@ -93,12 +94,6 @@ static bool count_side(bk_splitter *self, bool consequent, uint32_t *count) {
 /* Counts the antecedent that is left once each of `positions` moves. */
 BK_INLINE bool count_antecedents(bk_splitter *self, const uint32_t *positions, uint32_t n_positions, uint32_t *counts) {
     const bk_subset_source *source = &self->subsets.source;
-    if (source->complete) {
-        uint64_t hash = self->whole_hash - self->consequent_hash;
-        for (uint32_t i = 0; i < n_positions; i++)
-            counts[i] = bk_count_of_member(source->complete, hash - self->keys[positions[i]]);
-        return true;
-    }
     bk_subset antecedent = list_side(self, false);
     for (uint32_t i = 0; i < n_positions; i++) self->left_out[i] = self->side_positions[positions[i]];
     uint32_t closed_count = source->all_closed && !self->rule.consequent_size ? self->rule.count : 0;
@@ -119,9 +114,7 @@ BK_INLINE bool offer(bk_splitter *self, uint32_t position, uint32_t antecedent_c
     if (rule->consequent_size + 1 < self->smallest) return true;
     move_right(self, position);
     rule->antecedent_count = antecedent_count;
-    if (source->complete)
-        rule->consequent_count = bk_count_of_member(source->complete, self->consequent_hash);
-    else if (rule->consequent_size == 1 && source->item_counts)
+    if (rule->consequent_size == 1 && source->item_counts)
         rule->consequent_count = source->item_counts[rule->items[position]];
     else if (!count_side(self, true, &rule->consequent_count))
         return false;
@@ -204,6 +197,12 @@ BK_INLINE bool try_moves(bk_splitter *self, uint32_t n_positions, uint32_t antec
     return bk_poll(self->subsets.context);
 }
 
+/* Moving an item out of an antecedent gains the baskets that lack it alone. Two items gain different baskets, so
+ * moving both gains at least the sum, and most pairs are ruled out without their count. */
+static bool may_move_both(uint32_t before, uint32_t after_one, uint32_t after_other, uint32_t limit) {
+    return after_one + after_other <= limit + before;
+}
+
 /* Depth first from level 0. */
 static bool grow_consequents(bk_splitter *self) {
     for (uint32_t depth = 0;;) {
@@ -213,7 +212,7 @@ static bool grow_consequents(bk_splitter *self) {
             for (uint32_t i = moved + 1; i < top->n_positions; i++) {
                 self->candidates[n_candidates] = top->positions[i];
                 n_candidates +=
-                    bk_may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
+                    may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
             }
             if (!n_candidates) continue;
             move_right(self, top->positions[moved]);
@@ -230,13 +229,13 @@ static void begin(bk_splitter *self, const uint32_t *items, uint32_t n_items, ui
     const bk_subset_source *source = &self->subsets.source;
     uint64_t hash = 0;
     for (uint32_t i = 0; i < n_items; i++)
-        hash += self->keys[i] = source->complete ? source->complete->keys[items[i]] : bk_item_key(items[i], 0);
+        hash += self->keys[i] = bk_item_key(items[i], 0);
     self->mask[0] = 0;
     for (uint32_t word = 1; word < bk_mask_words(n_items); word++) self->mask[word] = 0;
     self->rule = (bk_rule){.items = items, .in_consequent = self->mask, .n_items = n_items, .count = count};
     self->whole_hash = hash;
     self->consequent_hash = 0;
-    self->limit = bk_antecedent_limit(&self->query, count, source->n_baskets);
+    self->limit = bk_largest_denominator(count, self->query.min_confidence, bk_commonest_antecedent(&self->query, source->n_baskets));
     self->smallest = 1;
     self->largest = BK_MIN(self->query.max_consequent - 1, n_items - 2) + 1;
     self->reached_largest = false;
@@ -293,12 +292,4 @@ bool bk_split_in_order(bk_splitter *self, const uint32_t *items, uint32_t n_item
         if (!self->reached_largest) break;
     }
     return true;
-}
-
-bool bk_split_further(bk_splitter *self, const uint32_t *items, uint32_t n_items, uint32_t count,
-                      const uint32_t *positions, const uint32_t *antecedent_counts, uint32_t n_positions) {
-    begin(self, items, n_items, count);
-    self->stores_rules = true;
-    self->levels[0] = (level){positions, antecedent_counts, count, .n_positions = self->largest > 1 ? n_positions : 0};
-    return rewinding(self, grow_consequents);
 }

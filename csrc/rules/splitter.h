@@ -5,9 +5,6 @@
 
 #include "rules/subsets.h"
 
-/* Two offsets and three counts, beside the codes. */
-enum { BK_BYTES_PER_RULE = 32 };
-
 typedef struct bk_rule {
     const uint32_t *items;         /* of the whole itemset */
     const uint32_t *in_consequent; /* bit i % 32 of word i / 32 is set if items[i] is */
@@ -18,12 +15,6 @@ typedef struct bk_rule {
 static inline uint32_t bk_mask_words(uint32_t n_items) { return (n_items + 31) / 32; }
 static inline bool bk_mask_has(const uint32_t *mask, uint32_t position) {
     return mask[position / 32] >> position % 32 & 1;
-}
-
-/* Moving an item out of an antecedent gains the baskets that lack it alone. Two items gain different baskets, so
- * moving both gains at least the sum, and most pairs are ruled out without their count. */
-static inline bool bk_may_move_both(uint32_t before, uint32_t after_one, uint32_t after_other, uint32_t limit) {
-    return after_one + after_other <= limit + before;
 }
 
 /* Returns false to hear no more of this itemset. `rule` lasts until then. */
@@ -45,10 +36,5 @@ bool bk_split(bk_splitter *splitter, const uint32_t *items, uint32_t n_items, ui
 
 /* Smaller consequents first, then by their item order. */
 bool bk_split_in_order(bk_splitter *splitter, const uint32_t *items, uint32_t n_items, uint32_t count);
-
-/* The rest of bk_split for a caller that has found the one-item consequents within bk_antecedent_limit, at the
- * ascending `positions`. The query has no sides. */
-bool bk_split_further(bk_splitter *splitter, const uint32_t *items, uint32_t n_items, uint32_t count,
-                      const uint32_t *positions, const uint32_t *antecedent_counts, uint32_t n_positions);
 
 #endif

@@ -4,13 +4,11 @@
 
 #include "data/counter.h"
 #include "results/index.h"
-#include "rules/count_table.h"
 
 /* Shared by all workers. Any pointer may be NULL; the first that knows a count gives it. */
 typedef struct bk_subset_source {
     uint32_t n_baskets;
     const uint32_t *item_counts;
-    const bk_count_table *complete; /* knows them all */
     const bk_index *index;
     const int64_t *row_counts; /* of the index */
     bool all_closed;           /* the itemsets split are closed, and their closed subsets are in the index */
@@ -28,7 +26,7 @@ typedef struct bk_subsets {
     uint32_t capacity, n_remembered_items;
 } bk_subsets;
 
-/* These return false if a count is lacking or the job has stopped. They are not for a `complete` source. */
+/* These return false if a count is lacking or the job has stopped. */
 bool bk_subsets_count(bk_subsets *subsets, const bk_subset *subset, uint32_t *count);
 
 /* Sets `counts[i]` to the count of `whole`, which leaves nothing out, without its item at `positions[i]`, or to

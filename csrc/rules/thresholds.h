@@ -24,18 +24,17 @@ static inline double bk_lift(uint32_t count, uint32_t antecedent_count, uint32_t
     return bk_quotient((uint64_t)count * n_baskets, (uint64_t)antecedent_count * consequent_count);
 }
 
-/* The largest denominator up to `most` at which the quotient still reaches `threshold`, or 0. */
+/* The largest denominator up to `most` at which the quotient still reaches `threshold`, or 0. Signed conversions let a
+ * loop of these vectorise. */
 static inline uint32_t bk_largest_denominator(uint32_t numerator, double threshold, uint32_t most) {
-    double real = (double)numerator / threshold;
-    uint32_t nearest = (uint32_t)(real < most ? real + 0.5 : most);
-    return nearest - ((double)numerator / (double)nearest < threshold);
+    double top = (int32_t)numerator, real = top / threshold;
+    int32_t nearest = (int32_t)(BK_MIN(real + 0.5, (double)(int32_t)most));
+    return (uint32_t)(nearest - (top / nearest < threshold));
 }
 
-/* No rule of an itemset of this count has a more common antecedent. A consequent is at least as common as the
- * itemset, so lift cannot pass N / n(antecedent). */
-static inline uint32_t bk_antecedent_limit(const bk_rule_query *query, uint32_t count, uint32_t n_baskets) {
-    uint32_t limit = bk_largest_denominator(count, query->min_confidence, n_baskets);
-    return query->min_lift > 1 ? bk_largest_denominator(n_baskets, query->min_lift, limit) : limit;
+/* A consequent is at least as common as its itemset, so lift cannot pass N / n(antecedent). */
+static inline uint32_t bk_commonest_antecedent(const bk_rule_query *query, uint32_t n_baskets) {
+    return query->min_lift > 1 ? bk_largest_denominator(n_baskets, query->min_lift, n_baskets) : n_baskets;
 }
 
 #endif
