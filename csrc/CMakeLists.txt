@@ -19,8 +19,8 @@ function(basketry_compile target)
   target_include_directories(${target} PRIVATE . include)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Fused multiply-adds would make results differ between instruction sets.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
-    -Wmissing-prototypes -Wvla $<$<BOOL:${BASKETRY_WERROR}>:-Werror> ${ARGN})
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow
+    -Wstrict-prototypes -Wmissing-prototypes -Wvla $<$<BOOL:${BASKETRY_WERROR}>:-Werror> ${ARGN})
 endfunction()
 
 add_library(basketry SHARED ${sources})

@@ -2,53 +2,75 @@
 #include "kernels/simd.h"
 #include "rules/block_rules.h"
 
-enum { RULES_PER_BATCH = 256, ROOM = RULES_PER_BATCH + 32 + BK_LANES, STRIDE = 32, PREFETCH_AHEAD = 12 };
+enum { RULES_PER_BATCH = 256, ROOM = RULES_PER_BATCH + 32 + BK_LANES, PREFETCH_AHEAD = 12 };
+
+static const uint64_t EACH_BYTE = 0x0101010101010101u;
 
 typedef struct side {
-    uint32_t rows[ROOM], counts[ROOM];
+    uint32_t starts[ROOM], counts[ROOM];
+    uint8_t sizes[ROOM];
 } side;
 
 /* The places of the bits of `mask`, a byte each. */
 BK_INLINE uint64_t list_lanes(uint32_t mask) {
-    static const uint32_t PLACES[16] = {0,      0,        0x01,   0x0100,   0x02,     0x0200,     0x0201, 0x020100,
-                                        0x03,   0x0300,   0x0301, 0x030100, 0x0302,   0x030200,   0x030201, 0x03020100};
+    static const uint32_t PLACES[16] = {0,    0,      0x01,   0x0100,   0x02,   0x0200,   0x0201,   0x020100,
+                                        0x03, 0x0300, 0x0301, 0x030100, 0x0302, 0x030200, 0x030201, 0x03020100};
     return PLACES[mask % 16] | (uint64_t)(PLACES[mask / 16] + 0x04040404u) << 8 * bk_popcount(mask % 16);
+}
+
+/* A lane has a common item for each of its bits. */
+BK_INLINE void set_sizes(uint8_t *to, uint32_t head_size, uint64_t lanes) {
+    uint64_t sizes = head_size * EACH_BYTE + lanes - (lanes >> 1 & 3 * EACH_BYTE) - (lanes >> 2 & EACH_BYTE);
+    memcpy(to, &sizes, sizeof sizes);
 }
 
 BK_INLINE void repeat_in_lanes(uint32_t *to, uint32_t value) {
     for (uint32_t at = 0; at < BK_LANES; at += BK_VECTOR_BYTES / 4) bk_store(to + at, bk_repeat(4, value));
 }
 
-/* Appends `n` rows of `from` to `to`, unless they would pass `end_code`. */
-BK_INLINE bool copy_rows(uint32_t width, const bk_lists *from, const uint32_t *rows, size_t n, const bk_lists *to,
+/* Appends `n` rows to `to`. Whole vectors are copied wherever they pass neither the itemsets nor `end_code`. */
+BK_INLINE bool copy_rows(uint32_t width, const bk_lists *from, const side *rows, size_t n, const bk_lists *to,
                          uint64_t first_row, uint64_t *next_code, uint64_t end_code) {
-    const int64_t *offsets = from->offsets;
-    const char *codes = from->codes, *sources[ROOM];
-    uint32_t ends[ROOM + 1], end = ends[0] = 0, longest = 0;
-    int64_t furthest = 0;
+    uint32_t total = 0, furthest = 0;
+    uint8_t longest = 0;
     for (size_t i = 0; i < n; i++) {
-        int64_t start = offsets[rows[i]];
-        uint32_t size = (uint32_t)(offsets[rows[i] + 1] - start);
-        __builtin_prefetch(sources[i] = codes + start * width);
-        ends[i + 1] = end += size;
-        longest = BK_MAX(longest, size);
-        furthest = BK_MAX(furthest, start);
+        total += rows->sizes[i];
+        longest = BK_MAX(longest, rows->sizes[i]);
+        furthest = BK_MAX(furthest, rows->starts[i]);
     }
-    if (end > end_code - *next_code) return false;
-    char *out = (char *)to->codes + *next_code * width;
-    uint32_t reach = (longest * width + STRIDE - 1) / STRIDE * STRIDE;
-    if ((offsets[from->n_rows] - furthest) * width < reach || (end_code - *next_code - end) * width < reach) {
-        for (size_t i = 0; i < n; i++) memcpy(out + ends[i] * width, sources[i], (ends[i + 1] - ends[i]) * width);
-    } else if (reach == STRIDE) {
+    const uint64_t n_codes = (uint64_t)from->offsets[from->n_rows];
+    const char *codes = from->codes;
+    char *out = to->codes;
+    int64_t *ends = to->offsets + first_row + 1;
+    uint64_t at = *next_code, spare = BK_MIN(n_codes - furthest, end_code - at - total) * width;
+    size_t i = 0;
+    if (longest * width <= BK_VECTOR_BYTES && spare >= BK_VECTOR_BYTES) {
+        for (; i + 4 <= n; i += 4) {
+            uint32_t sizes;
+            bk_vector sides[4];
+            memcpy(&sizes, rows->sizes + i, sizeof sizes);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < n; i++) memcpy(out + ends[i] * width, sources[i], STRIDE);
-    } else {
-        for (size_t i = 0; i < n; i++)
-            for (uint32_t at = 0; at < reach; at += STRIDE) memcpy(out + ends[i] * width + at, sources[i] + at, STRIDE);
+            for (size_t j = 0; j < 4; j++) sides[j] = bk_load(codes + (size_t)rows->starts[i + j] * width);
+#pragma GCC unroll 4
+            for (size_t j = 0; j < 4; j++) {
+                bk_store(out + at * width, sides[j]);
+                ends[i + j] = (int64_t)(at += (uint8_t)(sizes >> 8 * j));
+            }
+        }
     }
-    int64_t *row_ends = to->offsets + first_row + 1, first_code = (int64_t)*next_code;
-    for (size_t i = 0; i < n; i++) row_ends[i] = first_code + ends[i + 1];
-    *next_code += end;
+    for (; i < n; i++) {
+        const char *source = codes + (size_t)rows->starts[i] * width;
+        size_t bytes = rows->sizes[i] * width;
+        if (spare >= longest * width + BK_VECTOR_BYTES)
+            for (size_t done = 0; done < bytes; done += BK_VECTOR_BYTES)
+                bk_store(out + at * width + done, bk_load(source + done));
+        else if (rows->sizes[i] <= n_codes - rows->starts[i])
+            memcpy(out + at * width, source, bytes);
+        else
+            return false;
+        ends[i] = (int64_t)(at += rows->sizes[i]);
+    }
+    *next_code = at;
     return true;
 }
 
@@ -64,33 +86,41 @@ void BK_TIERED(bk_expand_block_splits)(const void *state, const bk_chunk *chunk,
         for (; next < end && n < RULES_PER_BATCH; next++) {
             size_t ahead = bk_first_lane(&blocks, next[end - next > PREFETCH_AHEAD ? PREFETCH_AHEAD : 0].antecedents);
             __builtin_prefetch(blocks.counts + ahead);
-            __builtin_prefetch(blocks.rows + ahead);
+            __builtin_prefetch(blocks.starts + ahead);
             size_t whole = bk_first_lane(&blocks, next->itemsets), x = bk_first_lane(&blocks, next->antecedents);
             size_t consequents = bk_first_lane(&blocks, next->consequents);
+            uint32_t n_moved = blocks.head_sizes[next->consequents], n_left = blocks.head_sizes[next->itemsets] - n_moved;
+            __builtin_prefetch((const char *)blocks.itemsets->codes + (size_t)blocks.starts[x] * width);
             for (uint64_t lanes = next->lanes; lanes;) {
                 uint32_t y = bk_lowest_bit(lanes) / 8, mask = (uint8_t)(lanes >> 8 * y);
-                uint64_t places = list_lanes(mask);
+                uint64_t places = list_lanes(mask), right_sizes = (n_moved + bk_popcount(y)) * EACH_BYTE;
                 lanes ^= (uint64_t)mask << 8 * y;
-                uint32_t right_row = blocks.rows[consequents + y], right_count = blocks.counts[consequents + y];
+                uint32_t right_start = blocks.starts[consequents + y], right_count = blocks.counts[consequents + y];
                 bk_pick_eight(counts + n, blocks.counts + whole + y, places);
                 bk_pick_eight(left.counts + n, blocks.counts + x, places);
-                bk_pick_eight(left.rows + n, blocks.rows + x, places);
-                repeat_in_lanes(right.rows + n, right_row);
+                bk_pick_eight(left.starts + n, blocks.starts + x, places);
+                set_sizes(left.sizes + n, n_left, places);
+                repeat_in_lanes(right.starts + n, right_start);
                 repeat_in_lanes(right.counts + n, right_count);
+                memcpy(right.sizes + n, &right_sizes, sizeof right_sizes);
                 n += bk_popcount(mask);
             }
         }
-        if (!BK_FOR_WIDTH(width, copy_rows, blocks.itemsets, left.rows, n, &out->antecedents, at->rule,
-                          &at->antecedent, at->antecedents_end) ||
-            !BK_FOR_WIDTH(width, copy_rows, blocks.itemsets, right.rows, n, &out->consequents, at->rule,
-                          &at->consequent, at->consequents_end))
-            break;
-        int64_t *wide_counts = out->counts + at->rule;
-        for (size_t i = 0; i < n; i++) wide_counts[i] = counts[i];
-        memcpy(out->antecedent_counts + at->rule, left.counts, n * sizeof(uint32_t));
-        memcpy(out->consequent_counts + at->rule, right.counts, n * sizeof(uint32_t));
+        int64_t *restrict wide_counts = out->counts + at->rule;
+        uint32_t *restrict left_counts = out->antecedent_counts + at->rule;
+        uint32_t *restrict right_counts = out->consequent_counts + at->rule;
+        for (size_t i = 0; i < n; i++) {
+            wide_counts[i] = counts[i];
+            left_counts[i] = left.counts[i] & INT32_MAX;
+            right_counts[i] = right.counts[i] & INT32_MAX;
+        }
+        if (!BK_FOR_WIDTH(width, copy_rows, blocks.itemsets, &right, n, &out->consequents, at->rule, &at->consequent,
+                          at->consequents_end) ||
+            !BK_FOR_WIDTH(width, copy_rows, blocks.itemsets, &left, n, &out->antecedents, at->rule, &at->antecedent,
+                          at->antecedents_end)) {
+            bk_fail_incomplete(at->context);
+            return;
+        }
         at->rule += n;
     }
-    /* Only a missing itemset makes the sides' sizes differ from those that were recorded. */
-    if (at->antecedent != at->antecedents_end || at->consequent != at->consequents_end) bk_fail_incomplete(at->context);
 }

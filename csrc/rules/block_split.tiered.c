@@ -25,7 +25,6 @@ typedef struct batch {
     bk_blocks blocks;
     uint32_t first_block, n_heads, most_moved;
     uint64_t possible, allowed; /* of bk_block_split.lanes: by the number of lanes, and by the query's sides */
-    uint32_t sizes[BK_BLOCKS_PER_BATCH];
     const char *codes[BK_BLOCKS_PER_BATCH];
     uint32_t bounds[(BK_BLOCKS_PER_BATCH + 2) * BK_LANES]; /* by lane: an antecedent must be rarer than this */
 
@@ -60,9 +59,9 @@ static void start_trials(batch *self, const uint8_t *sides, uint32_t *movable) {
     const bk_lists *rows = self->blocks.itemsets;
     self->n_trials = 0;
     for (uint32_t head = 0; head < self->n_heads; head++) {
-        uint32_t block = self->first_block + head, row = self->blocks.rows[bk_first_lane(&self->blocks, block)];
-        uint32_t size = self->sizes[head] = block == BK_EMPTY_HEAD ? 0 : bk_row_size(rows, row);
-        self->codes[head] = (const char *)rows->codes + rows->offsets[row] * rows->code_width;
+        uint32_t block = self->first_block + head, size = self->blocks.head_sizes[block];
+        size_t start = self->blocks.starts[bk_first_lane(&self->blocks, block)];
+        self->codes[head] = (const char *)rows->codes + start * rows->code_width;
         bk_moves trial = {.head = (uint16_t)head};
         bool placeable = true;
         movable[head] = (uint32_t)(((uint64_t)1 << size) - 1);
@@ -163,10 +162,12 @@ static bool record_splits(bk_block_splitter *splitter, const batch *self) {
         const bk_moves trial = self->trials[chosen[i]];
         bk_block_split split = {self->first_block + trial.head, self->antecedents[chosen[i]],
                                 bk_find_block(&blocks, trial.hash), lanes[chosen[i]]};
+        if (BK_UNLIKELY(blocks.head_sizes[split.consequents] != trial.n_moved))
+            return bk_fail_incomplete(splitter->writer.chunks->context);
         if (BK_UNLIKELY(splitter->query->min_lift > 0) && !(split.lanes = keep_lifted(splitter, split))) continue;
         uint32_t n = bk_popcount(split.lanes);
         n_rules += n;
-        n_left += n * (self->sizes[trial.head] - trial.n_moved);
+        n_left += n * (blocks.head_sizes[split.itemsets] - trial.n_moved);
         n_right += n * trial.n_moved;
         for (uint32_t item = 0; item < BK_MOST_COMMON; item++) {
             n_left += bk_popcount(split.lanes & LEFT[item]);

@@ -30,19 +30,19 @@ typedef struct building {
 static void choose_common(bk_blocks *blocks, uint64_t *tallies) {
     const bk_lists *rows = blocks->itemsets;
     uint64_t n_sampled = BK_MIN(rows->n_rows, SAMPLED_ROWS);
-    while (blocks->n_common < BK_MOST_COMMON && rows->n_rows < INT32_MAX / 2) {
-        uint32_t items[SAMPLED_ROWS * BK_LONGEST_COMPLETE], n_items = 0, best = 0;
+    uint32_t items[SAMPLED_ROWS * BK_LONGEST_COMPLETE], n_items = 0;
+    /* A prime stride falls in with no pattern of the rows. */
+    for (uint64_t i = 0; i < n_sampled; i++) n_items += bk_read_row(rows, i * 2654435761u % rows->n_rows, items + n_items);
+    for (uint32_t i = 0; i < n_items; i++) tallies[items[i]] = 0;
+    for (uint32_t i = 0; i < n_items; i++) tallies[items[i]]++;
+    while (blocks->n_common < BK_MOST_COMMON) {
+        uint32_t best = 0;
         uint64_t most = 0;
-        /* A prime stride falls in with no pattern of the rows. */
-        for (uint64_t i = 0; i < n_sampled; i++)
-            n_items += bk_read_row(rows, i * 2654435761u % rows->n_rows, items + n_items);
-        for (uint32_t i = 0; i < n_items; i++) tallies[items[i]] = 0;
-        for (uint32_t i = 0; i < n_items; i++) tallies[items[i]]++;
-        for (uint32_t i = 0; i < blocks->n_common; i++) tallies[blocks->common[i]] = 0;
         for (uint32_t i = 0; i < n_items; i++)
             if (tallies[items[i]] > most) most = tallies[best = items[i]];
         if (4 * most <= n_sampled) return;
         blocks->common[blocks->n_common++] = best;
+        tallies[best] = 0;
     }
 }
 
@@ -91,17 +91,19 @@ static void insert_heads(void *state, uint64_t task, uint32_t worker) {
     building *job = state;
     const bk_blocks blocks = *job->blocks;
     const uint64_t *hashes = job->row_hashes + task * ROWS_PER_TASK;
-    uint64_t heads[ROWS_PER_TASK + PREFETCH_AHEAD];
+    const int64_t *offsets = blocks.itemsets->offsets + task * ROWS_PER_TASK;
+    uint16_t heads[ROWS_PER_TASK + PREFETCH_AHEAD];
     size_t n_heads = 0;
     for (size_t i = 0, n_rows = rows_of_task(&blocks, task); i < n_rows; i++) {
-        heads[n_heads] = hashes[i];
+        heads[n_heads] = (uint16_t)i;
         n_heads += hashes[i] % BK_LANES == 0;
     }
     for (size_t i = 0; i < PREFETCH_AHEAD; i++) heads[n_heads + i] = 0;
     for (size_t i = 0; i < n_heads; i++) {
         uint32_t block = (uint32_t)(job->first_blocks[task] + i);
-        bk_prefetch_block(&blocks, heads[i + PREFETCH_AHEAD]);
-        blocks.hashes[block] = heads[i];
+        bk_prefetch_block(&blocks, hashes[heads[i + PREFETCH_AHEAD]]);
+        blocks.hashes[block] = hashes[heads[i]];
+        blocks.head_sizes[block] = (uint8_t)(offsets[heads[i] + 1] - offsets[heads[i]]);
         if (!insert(&blocks, block)) job->clashed = true;
     }
 }
@@ -123,9 +125,12 @@ static void fill_lanes(void *state, uint64_t task, uint32_t worker) {
         bk_fail_incomplete(job->context);
         return;
     }
+    const int64_t *counts = job->counts + first_row, *offsets = blocks.itemsets->offsets + first_row;
     for (size_t i = 0; i < n_rows; i++) {
-        blocks.counts[lanes[i]] = (uint32_t)job->counts[first_row + i];
-        blocks.rows[lanes[i]] = (uint32_t)(first_row + i);
+        size_t lane = lanes[i];
+        uint32_t count = (uint32_t)counts[i], start = (uint32_t)offsets[i];
+        blocks.counts[lane] = count;
+        blocks.starts[lane] = start;
     }
 }
 
@@ -140,11 +145,12 @@ static bool place_heads(building *job, uint32_t n_workers, uint64_t n_tasks) {
         job->first_blocks[task] = end;
         end += n_heads;
     }
-    if (end > INT32_MAX) return bk_fail(context, BK_TOO_LARGE, "there are too many itemsets to split into rules");
     blocks->end = (uint32_t)end;
-    blocks->n_slots = BK_MIN(SLOTS_PER_BLOCK * end, 1ull << 32);
+    blocks->n_slots = SLOTS_PER_BLOCK * end;
     uint64_t n_words = blocks->n_slots + SPARE_SLOTS + 1 + end;
-    if (!(blocks->hashes = bk_alloc_shared(context, n_workers, n_words, sizeof(uint64_t)))) return false;
+    blocks->hashes = bk_alloc_shared(context, n_workers, n_words, sizeof(uint64_t));
+    blocks->head_sizes = BK_NEW_ZEROED(context, uint8_t, end);
+    if (!bk_running(context)) return false;
     blocks->slots = (_Atomic uint64_t *)(blocks->hashes + end);
     job->clashed = !insert(blocks, BK_EMPTY_HEAD);
     return bk_run_tasks(context, n_workers, n_tasks, insert_heads, job);
@@ -161,13 +167,14 @@ bool bk_blocks_build(bk_context *context, const bk_itemsets *itemsets, uint32_t 
     for (uint32_t seed = 0; !seed || job.clashed; seed++) {
         if (seed == MOST_SEEDS) return bk_fail(context, BK_INVALID, "an itemset is given twice");
         bk_free(context, out->hashes);
+        bk_free(context, out->head_sizes);
         for (uint32_t item = 0; item < n_items; item++) out->keys[item] = bk_item_key(item, seed) * BK_LANES;
         for (uint32_t i = 0; i < out->n_common; i++) out->keys[out->common[i]] = 1u << i;
         if (!place_heads(&job, n_workers, n_tasks)) return false;
     }
     size_t n_lanes = bk_first_lane(out, out->end) + 2 * BK_LANES;
     if (!(out->counts = bk_alloc_shared(context, n_workers, 2 * n_lanes, sizeof(uint32_t)))) return false;
-    out->rows = out->counts + n_lanes;
+    out->starts = out->counts + n_lanes;
     out->counts[bk_first_lane(out, BK_EMPTY_HEAD)] = INT32_MAX;
     if (!bk_run_tasks(context, n_workers, n_tasks, fill_lanes, &job)) return false;
     bk_free(context, job.row_hashes);

@@ -22,14 +22,21 @@ typedef struct bk_blocks {
     uint32_t n_common, common[BK_MOST_COMMON];
     uint32_t end; /* blocks run from BK_EMPTY_HEAD up to here, in the order of their heads' rows */
 
-    /* By lane. An itemset that is not in the table has the count 0, and the empty one INT32_MAX. */
-    uint32_t *counts, *rows;
+    /* By lane. An itemset that is not in the table has the count 0, and the empty one INT32_MAX.
+     * A start is the offset of the itemset's codes. */
+    uint32_t *counts, *starts;
+    uint8_t *head_sizes;
 
     /* A hash is the sum of its items' keys. The key of a common item is its bit in the lane, and no other has those. */
     uint64_t *keys, *hashes;
     _Atomic uint64_t *slots; /* the low half of a head's hash above its block; 0 is empty */
     uint64_t n_slots;
 } bk_blocks;
+
+/* Starts and block numbers are short. */
+static inline bool bk_fits_blocks(const bk_lists *rows) {
+    return rows->offsets[rows->n_rows] <= UINT32_MAX && rows->n_rows < INT32_MAX / 2;
+}
 
 bool bk_blocks_build(bk_context *context, const bk_itemsets *itemsets, uint32_t n_items, bk_blocks *out);
 

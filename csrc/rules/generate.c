@@ -66,7 +66,8 @@ bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_
     bk_phase(context, "index", 0);
     if (!bk_check_row_count(context, itemsets->items.n_rows)) return false;
     bool all_closed = keeps_subsets(origin->query) && origin->query->kind == BK_CLOSED;
-    if (bk_holds_all_subsets(origin->query) ? !split_in_blocks(context, itemsets, origin, query, out)
+    bool in_blocks = bk_holds_all_subsets(origin->query) && bk_fits_blocks(&itemsets->items);
+    if (in_blocks ? !split_in_blocks(context, itemsets, origin, query, out)
                                             : !bk_split_row_by_row(context, itemsets, longest, origin, all_closed, query, out, lacked_count))
         return false;
     if (!out->antecedents.n_rows) record_splittable(context, &itemsets->items);
