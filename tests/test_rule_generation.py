@@ -221,7 +221,8 @@ def test_lift_is_correctly_rounded_past_the_precision_of_doubles(counts, large):
 def test_naming_the_query_that_rows_answer_changes_no_rule(baskets, kind, min_size, max_size, setup):
     encoded = bk.Transactions(baskets).encoded
     query = core.Query(2, kind, min_size, max_size)
-    itemsets = [array.copy() for array in engine.mine(core.Context(), encoded, query)]
+    offsets, codes, counts = engine.mine(core.Context(), encoded, query)
+    itemsets = [offsets.astype(np.int64), codes.copy(), counts.copy()]
     given = (*itemsets, encoded.item_counts(), len(encoded), encoded, core.RuleQuery(0.4))
 
     def flat(*answered):

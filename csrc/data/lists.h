@@ -29,6 +29,14 @@ static inline uint32_t bk_row_size(const bk_lists *lists, uint64_t row) {
     return (uint32_t)(lists->offsets[row + 1] - lists->offsets[row]);
 }
 
+/* Sets an offset in whichever of the two arrays is there. */
+BK_INLINE void bk_set_offset(int64_t *offsets, int32_t *short_offsets, uint64_t row, uint64_t offset) {
+    if (short_offsets)
+        short_offsets[row] = (int32_t)offset;
+    else
+        offsets[row] = (int64_t)offset;
+}
+
 /* Copies a row's codes to `out` and returns how many there are. */
 static inline uint32_t bk_read_row(const bk_lists *lists, uint64_t row, uint32_t *out) {
     uint32_t size = bk_row_size(lists, row);

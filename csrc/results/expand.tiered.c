@@ -13,7 +13,8 @@ typedef struct cursor {
     unsigned char *prefixes, *codes;
     size_t prefix_bytes;
     uint32_t *base;
-    int64_t *row_ends, *counts;
+    int64_t *offsets, *counts;
+    int32_t *short_offsets;
     uint64_t row, code, code_limit;
     uint32_t min_size;
 } cursor;
@@ -51,7 +52,7 @@ static bool write_carefully(bk_expander *expander, const unsigned char *prefix, 
     }
     expander->next_code += size;
     expander->out.counts[expander->next_row] = count;
-    lists->offsets[++expander->next_row] = (int64_t)expander->next_code;
+    bk_set_offset(lists->offsets, expander->out.short_offsets, ++expander->next_row, expander->next_code);
     return size <= LONGEST_PREFIX || bk_poll(expander->context);
 }
 
@@ -85,7 +86,7 @@ BK_INLINE bool write_row(uint32_t width, cursor *at, bk_vector first, uint32_t s
         bk_store(to + i, bk_load(prefix + i));
     at->code += size;
     at->counts[at->row] = count;
-    at->row_ends[at->row++] = (int64_t)at->code;
+    bk_set_offset(at->offsets, at->short_offsets, ++at->row, at->code);
     return true;
 }
 
@@ -152,8 +153,9 @@ BK_INLINE bool expand(uint32_t width, bk_expander *expander, const bk_chunk *chu
                  expander->out.items.codes,
                  prefix_bytes_of(expander),
                  expander->base,
-                 expander->out.items.offsets + 1,
+                 expander->out.items.offsets,
                  expander->out.counts,
+                 expander->out.short_offsets,
                  expander->next_row,
                  expander->next_code,
                  expander->code_limit,

@@ -19,8 +19,14 @@ struct bk_sink {
 };
 
 static bool allocate_itemsets(bk_sink *sink, uint64_t n_rows, uint64_t n_codes, bk_itemsets *out) {
-    return bk_lists_alloc(sink->context, n_rows, n_codes, sink->code_width, &out->items) &&
-           (out->counts = BK_NEW(sink->context, int64_t, n_rows));
+    bk_context *context = sink->context;
+    *out = (bk_itemsets){.items = {n_rows, NULL, bk_alloc(context, n_codes, sink->code_width), sink->code_width},
+                         .counts = BK_NEW(context, int64_t, n_rows)};
+    if (sink->destination.short_offsets && n_codes <= INT32_MAX)
+        out->short_offsets = BK_NEW_ZEROED(context, int32_t, n_rows + 1);
+    else
+        out->items.offsets = BK_NEW_ZEROED(context, int64_t, n_rows + 1);
+    return bk_running(context);
 }
 
 bool bk_pass_batch(bk_expander *expander) {
@@ -70,7 +76,7 @@ bk_sink *bk_sink_open(bk_context *context, const bk_destination *destination, ui
     };
     if (!sink->emitters || !sink->writers) return NULL;
     bk_chunks_init(&sink->chunks, context);
-    sink->chunks.bytes_per_row = 2 * sizeof(int64_t);
+    sink->chunks.bytes_per_row = sizeof(int64_t) + (destination->short_offsets ? sizeof(int32_t) : sizeof(int64_t));
     sink->chunks.bytes_per_code = sink->code_width;
     for (uint32_t worker = 0; worker < n_workers; worker++) {
         uint32_t *stacks = BK_NEW(context, uint32_t, 2 * (uint64_t)longest);
@@ -115,7 +121,7 @@ bool bk_account_slowly(bk_emitter *emitter, uint32_t n_base, uint32_t n_free, ui
         return true;
     }
     if (!writer->chunks->consume && n_rows > BK_ROWS_PER_CHUNK &&
-        !bk_would_fit(context, (double)times * (double)n_rows * (2 * sizeof(int64_t) + n_base)))
+        !bk_would_fit(context, (double)times * (double)n_rows * (writer->chunks->bytes_per_row + n_base)))
         return false;
     writer->n_rows += times * n_rows;
     writer->n_codes += times * (n_codes + n_rows * n_base);
@@ -211,6 +217,7 @@ bk_status bk_job_deliver(bk_context *context, const bk_destination *destination)
     if (bk_running(context) && itemsets) {
         bk_lists_keep(&itemsets->items);
         bk_keep(itemsets->counts);
+        bk_keep(itemsets->short_offsets);
     }
     bk_status status = bk_job_end(context);
     if (status != BK_OK && tally) *tally = (bk_tally){0};
@@ -221,5 +228,6 @@ bk_status bk_job_deliver(bk_context *context, const bk_destination *destination)
 void bk_itemsets_release(bk_itemsets *itemsets) {
     bk_lists_release(&itemsets->items);
     bk_release(itemsets->counts);
-    itemsets->counts = NULL;
+    bk_release(itemsets->short_offsets);
+    *itemsets = (bk_itemsets){0};
 }

@@ -13,6 +13,7 @@ typedef struct bk_destination {
     bk_itemsets *itemsets;
     bk_batch_fn callback;
     void *user;
+    bool short_offsets; /* collecting may give those */
 } bk_destination;
 
 typedef struct bk_sink bk_sink;

@@ -23,7 +23,7 @@ static void split_batches(void *state, uint64_t task, uint32_t worker) {
 }
 
 static bool split_in_blocks(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,
-                            const bk_rule_query *query, bk_rules *out) {
+                            const bk_rule_query *query, bool short_offsets, bk_rules *out) {
     bk_blocks blocks;
     if (!bk_blocks_build(context, itemsets, origin->n_items, &blocks)) return false;
     uint32_t n_workers = bk_workers_for(context, (double)blocks.end * NANOSECONDS_PER_BLOCK);
@@ -41,7 +41,7 @@ static bool split_in_blocks(bk_context *context, const bk_itemsets *itemsets, co
     bk_phase(context, "rules", all.n_tasks);
     if (!bk_run_ordered_tasks(writers, n_workers, all.n_tasks, split_batches, &all)) return false;
     bk_blocks_drop_hashes(context, &blocks);
-    return bk_expand_rules(&chunks, BK_DISPATCH(context, bk_expand_block_splits), &blocks, out);
+    return bk_expand_rules(&chunks, BK_DISPATCH(context, bk_expand_block_splits), &blocks, short_offsets, out);
 }
 
 /* Excluded items and a largest size take away no subset of what they leave. */
@@ -62,12 +62,12 @@ static void record_splittable(bk_context *context, const bk_lists *rows) {
 }
 
 bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, const bk_origin *origin,
-                       const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
+                       const bk_rule_query *query, bool short_offsets, bk_rules *out, bool *lacked_count) {
     bk_phase(context, "index", 0);
     if (!bk_check_row_count(context, itemsets->items.n_rows)) return false;
     bool all_closed = keeps_subsets(origin->query) && origin->query->kind == BK_CLOSED;
     bool in_blocks = bk_holds_all_subsets(origin->query) && bk_fits_blocks(&itemsets->items);
-    if (in_blocks ? !split_in_blocks(context, itemsets, origin, query, out)
+    if (in_blocks ? !split_in_blocks(context, itemsets, origin, query, short_offsets, out)
                                             : !bk_split_row_by_row(context, itemsets, longest, origin, all_closed, query, out, lacked_count))
         return false;
     if (!out->antecedents.n_rows) record_splittable(context, &itemsets->items);

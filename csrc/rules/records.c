@@ -35,7 +35,6 @@ static size_t first_chunk_of(const expansion *job, uint64_t task) {
 static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
     (void)worker;
     const expansion *job = state;
-    if (!task) job->out->antecedents.offsets[0] = job->out->consequents.offsets[0] = 0;
     size_t end = first_chunk_of(job, task + 1);
     for (size_t index = first_chunk_of(job, task); index < end && bk_poll(job->context); index++) {
         const bk_chunk *chunk = job->chunks[index];
@@ -47,43 +46,32 @@ static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
     }
 }
 
-typedef struct column {
-    char *block;
-    uint64_t bytes;
-} column;
+static void *take(char **next, uint64_t bytes) { return (*next += (bytes + 63) / 64 * 64) - (bytes + 63) / 64 * 64; }
 
-static void touch_column(void *state, uint64_t task, uint32_t worker) {
-    (void)worker;
-    const column *touched = (const column *)state + task;
-    bk_touch_pages(touched->block, touched->bytes, 1, 0);
+/* In one allocation the columns share huge pages instead of each leaving one part empty. */
+bool bk_rules_alloc(bk_context *context, uint64_t n_rules, uint64_t n_left, uint64_t n_right, uint32_t code_width,
+                    bool short_offsets, bk_rules *out) {
+    short_offsets &= BK_MAX(n_left, n_right) <= INT32_MAX;
+    uint64_t offset_bytes = 2 * (n_rules + 1) * (short_offsets ? sizeof(int32_t) : sizeof(int64_t));
+    uint64_t bytes = n_rules * (sizeof(int64_t) + 2 * sizeof(uint32_t)) + offset_bytes + (n_left + n_right) * code_width;
+    char *next = bk_alloc_shared(context, bk_workers_for(context, (double)n_rules * NANOSECONDS_PER_RULE), bytes + 6 * 64, 1);
+    if (!next) return false;
+    *out = (bk_rules){.antecedents = {n_rules, .code_width = code_width}, .consequents = {n_rules, .code_width = code_width}};
+    out->counts = take(&next, n_rules * sizeof(int64_t));
+    out->antecedent_counts = take(&next, n_rules * sizeof(uint32_t));
+    out->consequent_counts = take(&next, n_rules * sizeof(uint32_t));
+    out->antecedents.codes = take(&next, n_left * code_width);
+    out->consequents.codes = take(&next, n_right * code_width);
+    if (short_offsets) {
+        out->short_offsets = (int32_t *)next;
+    } else {
+        out->antecedents.offsets = (int64_t *)next;
+        out->consequents.offsets = out->antecedents.offsets + n_rules + 1;
+    }
+    return true;
 }
 
-/* In a result of middling size all workers would start in the same huge pages and each clear them, so they first
- * share out the columns. */
-static bool allocate_columns(const bk_chunks *chunks, uint64_t n_consequent_codes, uint32_t width, uint32_t n_workers,
-                             bk_rules *out) {
-    uint64_t n_rules = chunks->n_rows;
-    column columns[] = {
-        {.bytes = (n_rules + 1) * sizeof(int64_t)}, {.bytes = (chunks->n_codes - n_consequent_codes) * width},
-        {.bytes = (n_rules + 1) * sizeof(int64_t)}, {.bytes = n_consequent_codes * width},
-        {.bytes = n_rules * sizeof(int64_t)},       {.bytes = n_rules * sizeof(uint32_t)},
-        {.bytes = n_rules * sizeof(uint32_t)},
-    };
-    size_t n_columns = sizeof columns / sizeof *columns;
-    for (size_t i = 0; i < n_columns; i++)
-        if (!(columns[i].block = bk_alloc(chunks->context, columns[i].bytes, 1))) return false;
-    *out = (bk_rules){
-        .antecedents = {n_rules, (int64_t *)columns[0].block, columns[1].block, width},
-        .consequents = {n_rules, (int64_t *)columns[2].block, columns[3].block, width},
-        .counts = (int64_t *)columns[4].block,
-        .antecedent_counts = (uint32_t *)columns[5].block,
-        .consequent_counts = (uint32_t *)columns[6].block,
-    };
-    bool middling = n_workers > 1 && n_rules / n_workers < BK_HUGE_PAGE / sizeof(uint32_t);
-    return !middling || bk_run_tasks(chunks->context, n_workers, n_columns, touch_column, columns);
-}
-
-bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *state, bk_rules *out) {
+bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *state, bool short_offsets, bk_rules *out) {
     bk_context *context = chunks->context;
     expansion job = {.context = context, .expand = expand, .state = state, .out = out};
     if (!(job.chunks = bk_chunks_finish(chunks, &job.n_chunks))) return false;
@@ -96,6 +84,6 @@ bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *sta
     uint32_t n_workers = bk_workers_for(context, (double)chunks->n_rows * NANOSECONDS_PER_RULE);
     job.n_tasks = n_workers * (1 + chunks->n_rows / n_workers / RULES_PER_TASK);
     bk_phase(context, "write rules", job.n_tasks);
-    return allocate_columns(chunks, n_consequent_codes, (uint32_t)chunks->bytes_per_code, n_workers, out) &&
+    return bk_rules_alloc(context, chunks->n_rows, chunks->n_codes - n_consequent_codes, n_consequent_codes, (uint32_t)chunks->bytes_per_code, short_offsets, out) &&
            bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
 }

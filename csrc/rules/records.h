@@ -5,8 +5,8 @@
 
 #include "results/chunks.h"
 
-/* Two offsets and three counts, beside the codes. */
-enum { BK_BYTES_PER_RULE = 32 };
+/* Two short offsets and three counts, beside the codes. */
+enum { BK_BYTES_PER_RULE = 24 };
 
 static inline void bk_rule_chunks_init(bk_chunks *chunks, bk_context *context, uint32_t code_width) {
     bk_chunks_init(chunks, context);
@@ -37,7 +37,11 @@ typedef struct bk_rule_cursor {
 
 typedef void (*bk_rule_expander)(const void *state, const bk_chunk *chunk, bk_rule_cursor *at);
 
+/* Room for rules with so many codes on each side. Only the first offsets are set. */
+bool bk_rules_alloc(bk_context *context, uint64_t n_rules, uint64_t n_left, uint64_t n_right, uint32_t code_width,
+                    bool short_offsets, bk_rules *out);
+
 /* Builds the rules that the chunks stand for, in memory that the job still owns. */
-bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *state, bk_rules *out);
+bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *state, bool short_offsets, bk_rules *out);
 
 #endif

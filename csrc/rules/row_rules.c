@@ -168,5 +168,5 @@ bool bk_split_row_by_row(bk_context *context, const bk_itemsets *itemsets, uint3
     bool recorded = record_counting_if_needed(&job, origin->transactions);
     if (lacked_count) *lacked_count = job.lacked_count && !origin->transactions;
     bk_index_free(context, &index);
-    return recorded && bk_expand_rules(&job.chunks, expand_chunk, itemsets, out);
+    return recorded && bk_expand_rules(&job.chunks, expand_chunk, itemsets, false, out);
 }

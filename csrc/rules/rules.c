@@ -7,20 +7,12 @@
 #include "rules/sides.h"
 
 void bk_rules_release(bk_rules *rules) {
-    bk_lists_release(&rules->antecedents);
-    bk_lists_release(&rules->consequents);
     bk_release(rules->counts);
-    bk_release(rules->antecedent_counts);
-    bk_release(rules->consequent_counts);
     *rules = (bk_rules){0};
 }
 
 bk_status bk_job_deliver_rules(bk_context *context, bk_rules *rules) {
-    bk_lists_keep(&rules->antecedents);
-    bk_lists_keep(&rules->consequents);
     bk_keep(rules->counts);
-    bk_keep(rules->antecedent_counts);
-    bk_keep(rules->consequent_counts);
     bk_status status = bk_job_end(context);
     if (status != BK_OK) *rules = (bk_rules){0};
     return status;
@@ -37,7 +29,7 @@ static bool mine_rules(bk_context *context, const bk_transactions *transactions,
            bk_narrow_query(context, transactions, rule_query, &query) &&
            bk_search(context, transactions, &query,
                      &(bk_destination){.mode = BK_SINK_COLLECT, .itemsets = &itemsets}) &&
-           bk_generate_rules(context, &itemsets, longest, &origin, rule_query, out, NULL);
+           bk_generate_rules(context, &itemsets, longest, &origin, rule_query, query.short_offsets, out, NULL);
 }
 
 bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
@@ -74,6 +66,6 @@ bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, co
     uint32_t longest;
     bk_job_begin(context);
     if (bk_check_rule_query(context, rule_query) && check_itemsets(context, itemsets, &known, &longest))
-        bk_generate_rules(context, itemsets, longest, &known, rule_query, out, lacked_count);
+        bk_generate_rules(context, itemsets, longest, &known, rule_query, false, out, lacked_count);
     return bk_job_deliver_rules(context, out);
 }

@@ -5,6 +5,7 @@
 #include "engine/top_k.h"
 #include "engine/top_k_choices.h"
 #include "rules/generate.h"
+#include "rules/records.h"
 #include "rules/sides.h"
 #include "rules/splitter.h"
 #include "rules/thresholds.h"
@@ -173,12 +174,7 @@ static bool write_rules(bk_top_search *search, bk_rules *out) {
         n_left += pattern->n_items - pattern->n_consequent;
         n_right += pattern->n_consequent;
     }
-    if (!(out->counts = BK_NEW(context, int64_t, n_rules)) ||
-        !(out->antecedent_counts = BK_NEW(context, uint32_t, n_rules)) ||
-        !(out->consequent_counts = BK_NEW(context, uint32_t, n_rules)) ||
-        !bk_lists_alloc(context, n_rules, n_left, width, &out->antecedents) ||
-        !bk_lists_alloc(context, n_rules, n_right, width, &out->consequents))
-        return false;
+    if (!bk_rules_alloc(context, n_rules, n_left, n_right, width, false, out)) return false;
     for (uint64_t row = 0; row < n_rules; row++) {
         if (!bk_pace(&best->pacer, BK_WORK_PER_ENTRY)) return false;
         const bk_pattern *pattern = bk_best_at(best, row);

@@ -1,6 +1,6 @@
 # basketry.h for Cython. The header documents each name.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 cdef extern from "basketry.h" nogil:
     ctypedef bint bk_bool "bool"
@@ -78,9 +78,11 @@ cdef extern from "basketry.h" nogil:
         bk_items containing
         bk_items excluding
         bk_items focus
+        bk_bool short_offsets
     ctypedef struct bk_itemsets:
         bk_lists items
         int64_t *counts
+        int32_t *short_offsets
     ctypedef bk_bool (*bk_batch_fn)(void *user, const bk_itemsets *batch) noexcept nogil
     ctypedef struct bk_tally:
         uint64_t total
@@ -108,6 +110,7 @@ cdef extern from "basketry.h" nogil:
         int64_t *counts
         uint32_t *antecedent_counts
         uint32_t *consequent_counts
+        int32_t *short_offsets
 
     void bk_rules_release(bk_rules *rules)
     ctypedef struct bk_origin:

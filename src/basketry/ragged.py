@@ -35,7 +35,12 @@ def offsets_of(sizes: Any) -> NDArray[np.int64]:
     return offsets
 
 
-def _select(offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray[np.int64], Rows]:
+def shortened(offsets: NDArray[Any]) -> NDArray[Any]:
+    """As 32-bit integers if they fit."""
+    return offsets.astype(np.int32, copy=False) if offsets.item(-1) < 2**31 else offsets
+
+
+def _select(offsets: NDArray[Any], rows: Rows) -> tuple[NDArray[Any], Rows]:
     """The offsets of the chosen rows, and where their members were."""
     if isinstance(rows, slice):
         start, stop, _ = rows.indices(len(offsets) - 1)
@@ -52,11 +57,21 @@ def _select(offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray[np.int64], 
 class Ragged:
     """Row `i` is `codes[offsets[i]:offsets[i + 1]]`. Offsets start at 0, and both arrays are read-only."""
 
-    __slots__ = ("codes", "offsets")
+    __slots__ = ("_offsets", "codes")
 
-    def __init__(self, offsets: NDArray[np.int64], codes: NDArray[Any]) -> None:
-        self.offsets = frozen(offsets)
+    def __init__(self, offsets: NDArray[Any], codes: NDArray[Any]) -> None:
+        self._offsets = frozen(offsets)
         self.codes = frozen(codes)
+
+    @property
+    def offsets(self) -> NDArray[np.int64]:
+        """A search gives 32 bits, which is all that an export needs, so they are widened only on demand."""
+        if self._offsets.dtype != np.int64:
+            self._offsets = frozen(self._offsets.astype(np.int64))
+        return self._offsets
+
+    def short_offsets(self) -> NDArray[Any]:
+        return shortened(self._offsets)
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[int]], n_items: int) -> Ragged:
@@ -70,22 +85,22 @@ class Ragged:
         return cls(offsets_of(sizes), np.concatenate([part.codes for part in parts]))
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return len(self._offsets) - 1
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ragged, (self.offsets, self.codes)
+        return Ragged, (self._offsets, self.codes)
 
     def sizes(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
     def row(self, index: int) -> NDArray[Any]:
-        return self.codes[self.offsets.item(index) : self.offsets.item(index + 1)]
+        return self.codes[self._offsets.item(index) : self._offsets.item(index + 1)]
 
     def labelled_row(self, index: int, labels: Sequence[Any]) -> tuple[Any, ...]:
         return tuple([labels[code] for code in self.row(index).tolist()])
 
     def take(self, rows: Rows) -> Ragged:
-        offsets, members = _select(self.offsets, rows)
+        offsets, members = _select(self._offsets, rows)
         return Ragged(offsets, self.codes[members])
 
     def sum_by_row(self, value_of_code: NDArray[Any]) -> NDArray[Any]:

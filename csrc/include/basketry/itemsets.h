@@ -16,6 +16,7 @@ typedef struct bk_query {
     bk_items containing; /* every one of these */
     bk_items excluding;  /* none of these */
     bk_items focus;      /* a hint: if given, itemsets with none of these may or may not be left out */
+    bool short_offsets;  /* a hint to bk_mine_itemsets and bk_mine_rules: the result may have those */
 } bk_query;
 
 /* Codes ascend within a row and have the narrowest width that fits the number of items.
@@ -23,6 +24,7 @@ typedef struct bk_query {
 typedef struct bk_itemsets {
     bk_lists items;
     int64_t *counts;
+    int32_t *short_offsets; /* if not NULL, these stand in for the offsets, as in Arrow's plain lists */
 } bk_itemsets;
 
 BK_API void bk_itemsets_release(bk_itemsets *itemsets);

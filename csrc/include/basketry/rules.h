@@ -10,17 +10,18 @@ typedef struct bk_rule_query {
     const uint8_t *sides;    /* per item, the sides it may take as BK_ANTECEDENT | BK_CONSEQUENT; NULL: any */
 } bk_rule_query;
 
+/* The library's rules are one allocation that starts at `counts`. */
 typedef struct bk_rules {
     bk_lists antecedents, consequents;
     int64_t *counts;
     uint32_t *antecedent_counts, *consequent_counts;
+    int32_t *short_offsets; /* if not NULL, these stand in for the antecedents' offsets and then the consequents' */
 } bk_rules;
 
 BK_API void bk_rules_release(bk_rules *rules);
 
-/* The rules whose whole itemset answers `query`. Codes ascend within each side, the rules of one itemset are
- * adjacent, and row order is the same for every thread count and instruction set.
- * On success the caller owns `out`. On failure it is empty. */
+/* The rules whose whole itemset answers `query`. Codes ascend within each side, and row order is the same
+ * for every thread count and instruction set. On success the caller owns `out`. On failure it is empty. */
 BK_API bk_status bk_mine_rules(bk_context *context, const bk_transactions *transactions, const bk_query *query,
                                const bk_rule_query *rule_query, bk_rules *out);
 
@@ -32,7 +33,7 @@ typedef struct bk_origin {
     const bk_query *query; /* NULL, or a promise that the itemsets are this query's whole answer, which saves time */
 } bk_origin;
 
-/* Splits any itemsets, in their order. Codes must ascend within a row. A subset that is not among them is counted
+/* Splits any itemsets. Codes must ascend within a row. A subset that is not among them is counted
  * in the origin's transactions. Without those the job fails with BK_INVALID and sets `*lacked_count`,
  * unless that is NULL. */
 BK_API bk_status bk_split_itemsets(bk_context *context, const bk_itemsets *itemsets, const bk_origin *origin,

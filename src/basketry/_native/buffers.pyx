@@ -2,10 +2,11 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+cdef object INT32 = np.dtype(np.int32)
 cdef object INT64 = np.dtype(np.int64), UINT32 = np.dtype(np.uint32), DTYPE = np.dtype, frombuffer = np.frombuffer
 cdef dict CODE_TYPES = {1: np.dtype(np.uint8), 2: np.dtype(np.uint16), 4: UINT32}
 
@@ -48,8 +49,20 @@ cdef tuple take_lists(bk_lists *lists):
     return wrap_lists(lists, None)
 
 
+cdef tuple wrap_result_lists(const bk_lists *lists, const int32_t *short_offsets, object owner):
+    if not short_offsets:
+        return wrap_lists(lists, owner)
+    return (
+        wrap_array(short_offsets, lists.n_rows + 1, INT32, owner),
+        wrap_array(lists.codes, short_offsets[lists.n_rows], CODE_TYPES[lists.code_width], owner),
+    )
+
+
 cdef tuple take_itemsets(bk_itemsets *itemsets):
-    return (*take_lists(&itemsets.items), wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, None))
+    return (
+        *wrap_result_lists(&itemsets.items, itemsets.short_offsets, None),
+        wrap_array(itemsets.counts, itemsets.items.n_rows, INT64, None),
+    )
 
 
 cdef tuple copy_itemsets(const bk_itemsets *itemsets):
@@ -59,12 +72,14 @@ cdef tuple copy_itemsets(const bk_itemsets *itemsets):
 
 cdef tuple take_rules(bk_rules *rules):
     cdef size_t n_rules = rules.antecedents.n_rows
+    cdef const int32_t *short_offsets = rules.short_offsets
+    counts = wrap_array(rules.counts, n_rules, INT64, None)
     return (
-        take_lists(&rules.antecedents),
-        take_lists(&rules.consequents),
-        wrap_array(rules.counts, n_rules, INT64, None),
-        wrap_array(rules.antecedent_counts, n_rules, UINT32, None),
-        wrap_array(rules.consequent_counts, n_rules, UINT32, None),
+        wrap_result_lists(&rules.antecedents, short_offsets, counts),
+        wrap_result_lists(&rules.consequents, short_offsets + n_rules + 1 if short_offsets else NULL, counts),
+        counts,
+        wrap_array(rules.antecedent_counts, n_rules, UINT32, counts),
+        wrap_array(rules.consequent_counts, n_rules, UINT32, counts),
     )
 
 

@@ -6,10 +6,13 @@ from basketry.libbasketry cimport *
 
 
 def mine(Context context not None, Baskets baskets not None, Query query not None):
+    """The offsets have 32 bits if they fit."""
     cdef bk_itemsets itemsets
     cdef bk_status status
+    cdef bk_query wanted = query.value
+    wanted.short_offsets = True
     with nogil:
-        status = bk_mine_itemsets(context.handle, baskets.handle, &query.value, &itemsets)
+        status = bk_mine_itemsets(context.handle, baskets.handle, &wanted, &itemsets)
     context.check(status)
     return take_itemsets(&itemsets)
 

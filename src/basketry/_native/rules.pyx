@@ -23,9 +23,11 @@ cdef check_sides(RuleQuery rule_query, size_t n_items):
 def mine(Context context not None, Baskets baskets not None, Query query not None, RuleQuery rule_query not None):
     cdef bk_rules rules
     cdef bk_status status
+    cdef bk_query itemsets = query.value
+    itemsets.short_offsets = True
     check_sides(rule_query, bk_transactions_n_items(baskets.handle))
     with nogil:
-        status = bk_mine_rules(context.handle, baskets.handle, &query.value, &rule_query.value, &rules)
+        status = bk_mine_rules(context.handle, baskets.handle, &itemsets, &rule_query.value, &rules)
     context.check(status)
     return take_rules(&rules)
 
@@ -39,7 +41,7 @@ def split(
     If the itemsets are exactly the answer to a query, passing it as `answered` saves checking and counting.
     """
     item_counts = np.ascontiguousarray(item_counts, np.uint32)
-    cdef bk_itemsets itemsets = bk_itemsets(view_lists(offsets, codes), <int64_t *>view_array(counts, np.int64))
+    cdef bk_itemsets itemsets = bk_itemsets(view_lists(offsets, codes), <int64_t *>view_array(counts, np.int64), NULL)
     cdef bk_origin origin = bk_origin(
         n_transactions, len(item_counts), <const uint32_t *>view_array(item_counts, np.uint32), NULL, NULL
     )

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from basketry._native.arrow import NUMBER_FORMATS, Batch
 from basketry.errors import InputError
-from basketry.ragged import Column, Nested, Ragged, frozen, offsets_of
+from basketry.ragged import Column, Nested, Ragged, frozen, offsets_of, shortened
 
 if TYPE_CHECKING:
     from basketry.results.origin import Origin
@@ -33,9 +33,9 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
 
 def _from_texts(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="backslashreplace") for text in texts]
-    offsets = offsets_of(list(map(len, encoded)))
-    kind, width = (pa.string(), np.int32) if offsets[-1] < 2**31 else (pa.large_string(), np.int64)
-    buffers = [None, pa.py_buffer(offsets.astype(width)), pa.py_buffer(b"".join(encoded))]
+    offsets = shortened(offsets_of(list(map(len, encoded))))
+    kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(kind, len(texts), buffers, 0)
 
 
@@ -71,8 +71,8 @@ def dictionary_of(origin: Origin, labels: str | None = None) -> pa.Array:
 
 def _lists(column: Ragged | Nested, labels: pa.Array | None) -> tuple[Any, Any]:
     if isinstance(column, Nested):
-        return column.offsets, _lists(column.elements, labels)
-    return column.offsets, column.codes if labels is None else labels.take(from_numpy(column.codes))
+        return shortened(column.offsets), _lists(column.elements, labels)
+    return column.short_offsets(), column.codes if labels is None else labels.take(from_numpy(column.codes))
 
 
 def _other_values(name: str, values: NDArray[Any]) -> pa.Array:
