@@ -59,5 +59,6 @@ static void touch_page(void *block, uint64_t page, uint32_t worker) {
 void *bk_alloc_shared(bk_context *context, uint32_t n_workers, uint64_t count, size_t size) {
     void *block = bk_alloc_zeroed(context, count, size);
     if (!block || n_workers < 2) return block;
-    return bk_run_tasks(context, n_workers, (count * size + BK_HUGE_PAGE - 1) / BK_HUGE_PAGE, touch_page, block) ? block : NULL;
+    return bk_run_tasks(context, n_workers, (count * size + BK_HUGE_PAGE - 1) / BK_HUGE_PAGE, touch_page, block) ? block
+                                                                                                                 : NULL;
 }

@@ -21,6 +21,27 @@ BK_INLINE void bk_set_code(void *codes, uint32_t width, uint64_t index, uint32_t
         ((uint32_t *)codes)[index] = code;
 }
 
+/* Where speculative store bypass is off, as in many virtual machines, a load waits until every earlier store knows its
+ * address. So loops that store to computed places load several elements first, and this keeps them in that order. */
+#define BK_LOADS_DONE() __asm__ volatile("" ::: "memory")
+
+BK_INLINE void bk_load_eight(uint32_t width, const void *codes, uint64_t first, uint32_t *out) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) out[i] = bk_code_at(codes, width, first + i);
+    BK_LOADS_DONE();
+}
+
+/* Adds one to the tally of each code. */
+BK_INLINE void bk_tally_codes(uint32_t width, const void *codes, uint64_t n_codes, uint32_t *tallies) {
+    uint64_t at = 0;
+    for (uint32_t eight[8]; at + 8 <= n_codes; at += 8) {
+        bk_load_eight(width, codes, at, eight);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) tallies[eight[i]]++;
+    }
+    for (; at < n_codes; at++) tallies[bk_code_at(codes, width, at)]++;
+}
+
 /* Calls an always-inline function with a constant width as its first argument. */
 #define BK_FOR_WIDTH(width, function, ...) \
     ((width) == 1 ? function(1, __VA_ARGS__) : (width) == 2 ? function(2, __VA_ARGS__) : function(4, __VA_ARGS__))

@@ -36,15 +36,9 @@ static void count_block(bk_loader *load, uint32_t first, uint32_t end) {
     const int64_t *given = load->baskets->offsets;
     int64_t *offsets = load->out->offsets, shift = load->next - given[first];
     for (uint32_t basket = first + 1; basket <= end; basket++) offsets[basket] = given[basket] + shift;
-    const uint32_t *items = load->out->items;
-    uint32_t *restrict counts = load->counts;
-    int64_t at = load->next, stop = load->next = offsets[end];
-    /* Some CPUs hold each load until the addresses of earlier stores are known, so items are read in runs. */
-    for (; at + 4 <= stop; at += 4) {
-        uint32_t a = items[at], b = items[at + 1], c = items[at + 2], d = items[at + 3];
-        counts[a]++, counts[b]++, counts[c]++, counts[d]++;
-    }
-    for (; at < stop; at++) counts[items[at]]++;
+    bk_tally_codes(sizeof(uint32_t), load->out->items + load->next, (uint64_t)(offsets[end] - load->next),
+                   load->counts);
+    load->next = offsets[end];
 }
 
 /* As count_block, but closes the gaps that repeated and unwanted items leave. */

@@ -76,7 +76,8 @@ static bk_status run_job(bk_context *context, const bk_transactions *transaction
 
 bk_status bk_mine_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,
                            bk_itemsets *out) {
-    return run_job(context, transactions, query, (bk_destination){BK_SINK_COLLECT, .itemsets = out, .short_offsets = query->short_offsets});
+    return run_job(context, transactions, query,
+                   (bk_destination){BK_SINK_COLLECT, .itemsets = out, .short_offsets = query->short_offsets});
 }
 
 bk_status bk_stream_itemsets(bk_context *context, const bk_transactions *transactions, const bk_query *query,

@@ -3,7 +3,31 @@
 #include "data/lists.h"
 #include "engine/walker.h"
 
-enum { PREFETCH_AHEAD = 12, CODES_PER_POLL = 1 << 22 };
+enum { PREFETCH_AHEAD = 16, CODES_PER_POLL = 1 << 22 };
+
+BK_INLINE char *copy_runs(uint32_t width, int n_runs, const char *codes, const uint64_t *from, uint32_t end_code,
+                          char *to) {
+    enum { N_VECTORS = 32 / BK_VECTOR_BYTES };
+    uint64_t runs[4];
+    bk_vector starts[4][N_VECTORS];
+#pragma GCC unroll 4
+    for (int i = 0; i < n_runs; i++) {
+        runs[i] = from[i];
+        for (int j = 0; j < N_VECTORS; j++)
+            starts[i][j] = bk_load(codes + (runs[i] >> BK_RUN_LENGTH_BITS) * width + j * BK_VECTOR_BYTES);
+    }
+    BK_LOADS_DONE();
+#pragma GCC unroll 4
+    for (int i = 0; i < n_runs; i++) {
+        size_t bytes = (runs[i] & bk_low_bits(BK_RUN_LENGTH_BITS)) * width;
+        for (int j = 0; j < N_VECTORS; j++) bk_store(to + j * BK_VECTOR_BYTES, starts[i][j]);
+        for (size_t at = 32; BK_UNLIKELY(at < bytes); at += BK_VECTOR_BYTES)
+            bk_store(to + at, bk_load(codes + (runs[i] >> BK_RUN_LENGTH_BITS) * width + at));
+        bk_set_code(to + bytes, width, 0, end_code);
+        to += bytes + width;
+    }
+    return to;
+}
 
 BK_INLINE bool gather(uint32_t width, bk_walker *walker, const bk_list_rows *from, uint32_t slot, bk_list_rows *rows) {
     const uint64_t *runs = from->runs + from->run_starts[slot], length_mask = bk_low_bits(BK_RUN_LENGTH_BITS);
@@ -13,19 +37,20 @@ BK_INLINE bool gather(uint32_t width, bk_walker *walker, const bk_list_rows *fro
     uint64_t *word_ends = BK_TAKE(&walker->arena, uint64_t, n_rows / 64 + 1);
     if (!to || !word_ends) return false;
     *rows = (bk_list_rows){to, width, from->end_code, n_codes, n_rows, word_ends, NULL, NULL, NULL};
-    const char *start = to;
-    const char *codes = from->codes;
+    const char *start = to, *codes = from->codes;
     const uint32_t end_code = from->end_code;
-    for (uint64_t row = 0; row < n_rows; row++) {
-        __builtin_prefetch(codes + (runs[BK_MIN(row + PREFETCH_AHEAD, n_rows - 1)] >> BK_RUN_LENGTH_BITS) * width);
-        const char *run = codes + (runs[row] >> BK_RUN_LENGTH_BITS) * width;
-        size_t bytes = (runs[row] & length_mask) * width, at = 0;
-        do {
-            memcpy(to + at, run + at, 32);
-        } while ((at += 32) < bytes);
-        bk_set_code(to + bytes, width, 0, end_code);
-        to += bytes + width;
-        word_ends[row / 64] = (uint64_t)(to - start) / width;
+    for (uint64_t row = 0; row < n_rows; word_ends[(row - 1) / 64] = (uint64_t)(to - start) / width) {
+        uint64_t end = BK_MIN(row + 64, n_rows);
+        for (; row + 4 <= end; row += 4) {
+            const uint64_t *ahead = runs + BK_MIN(row + PREFETCH_AHEAD, n_rows - 4);
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                __builtin_prefetch(codes + (ahead[i] >> BK_RUN_LENGTH_BITS) * width);
+                __builtin_prefetch(codes + (ahead[i] >> BK_RUN_LENGTH_BITS) * width + 31);
+            }
+            to = copy_runs(width, 4, codes, runs + row, end_code, to);
+        }
+        for (; row < end; row++) to = copy_runs(width, 1, codes, runs + row, end_code, to);
     }
     walker->work += 4 * n_codes;
     return n_codes < CODES_PER_POLL || bk_poll(walker->context);
@@ -39,14 +64,17 @@ BK_INLINE uint32_t tally(uint32_t width, bk_walker *walker, const bk_list_rows *
     const uint64_t n_codes = rows->n_codes;
     if (!bk_prefers_scan(n_codes, n_slots)) {
         tallies[rows->end_code] = min_count;
-#pragma GCC unroll 4
-        for (uint64_t at = 0; at < n_codes; at++) {
-            uint32_t slot = bk_code_at(codes, width, at);
-            if (BK_UNLIKELY(++tallies[slot] == min_count)) found[n_found++] = slot;
+        uint64_t at = 0;
+        for (uint32_t slots[8]; at + 8 <= n_codes; at += 8) {
+            bk_load_eight(width, codes, at, slots);
+#pragma GCC unroll 8
+            for (int i = 0; i < 8; i++)
+                if (BK_UNLIKELY(++tallies[slots[i]] == min_count)) found[n_found++] = slots[i];
         }
+        for (; at < n_codes; at++)
+            if (++tallies[bk_code_at(codes, width, at)] == min_count) found[n_found++] = bk_code_at(codes, width, at);
     } else {
-#pragma GCC unroll 4
-        for (uint64_t at = 0; at < n_codes; at++) tallies[bk_code_at(codes, width, at)]++;
+        bk_tally_codes(width, codes, n_codes, tallies);
         tallies[rows->end_code] = 0;
         for (uint32_t first = 0; first < n_slots; first += 64) {
             uint64_t frequent = 0;
@@ -98,9 +126,15 @@ BK_INLINE bool recode(uint32_t width, bk_walker *walker, bk_frame *frame) {
     for (uint32_t i = 0; i < frame->n_columns; i++) new_slots[bk_slot_of(frame->columns[i])] = i;
     new_slots[rows->end_code] = frame->n_columns;
     void *codes = rows->codes;
-    uint64_t n_kept = 0;
-#pragma GCC unroll 4
-    for (uint64_t at = 0, end = rows->n_codes; at < end; at++) {
+    uint64_t n_kept = 0, at = 0;
+    for (uint32_t slots[8]; at + 8 <= rows->n_codes; at += 8) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) slots[i] = new_slots[bk_code_at(codes, width, at + i)];
+        BK_LOADS_DONE();
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; n_kept += slots[i++] != BK_NO_ITEM) bk_set_code(codes, width, n_kept, slots[i]);
+    }
+    for (; at < rows->n_codes; at++) {
         uint32_t slot = new_slots[bk_code_at(codes, width, at)];
         bk_set_code(codes, width, n_kept, slot);
         n_kept += slot != BK_NO_ITEM;
@@ -157,8 +191,7 @@ BK_INLINE void mark_rows(uint32_t width, const bk_list_rows *rows, uint64_t at, 
     uint64_t bit = 1;
     for (; at + 8 <= end; at += 8) {
         uint32_t slots[8];
-#pragma GCC unroll 8
-        for (int i = 0; i < 8; i++) slots[i] = bk_code_at(codes, width, at + i);
+        bk_load_eight(width, codes, at, slots);
 #pragma GCC unroll 8
         for (int i = 0; i < 8; bit <<= slots[i++] == end_code) slot_words[slots[i]] |= bit;
     }

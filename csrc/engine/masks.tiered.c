@@ -1,4 +1,5 @@
 /* Frames of at most 64 columns whose rows are weighted words. On dense data most rows soon become equal. */
+#include "data/lists.h"
 #include "engine/walker.h"
 
 /* Adds up the weights under `n_vectors` vectors of slots from `first_slot`, one slot per lane of `width` bytes. */
@@ -55,17 +56,45 @@ static uint32_t keep_frequent(const bk_walker *walker, const bk_frame *parent, u
     return n;
 }
 
+/* Which rows to keep: those with all of `slots`, with more than `spare` (0 or 1) of them, or with any weight. */
+typedef struct sieve {
+    enum { WITH_ALL, WITH_SOME, WITH_WEIGHT } test;
+    uint64_t slots, spare, kept_slots;
+} sieve;
+
+BK_INLINE size_t sift(int n, sieve by, bk_mask_rows from, size_t first, bk_mask_rows out, size_t to) {
+    uint64_t masks[4];
+    uint32_t weights[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < n; i++) masks[i] = from.masks[first + i], weights[i] = from.weights[first + i];
+    BK_LOADS_DONE();
+#pragma GCC unroll 4
+    for (int i = 0; i < n; i++) {
+        uint64_t own = masks[i] & by.slots;
+        out.masks[to] = masks[i] & by.kept_slots;
+        out.weights[to] = weights[i];
+        to += by.test == WITH_ALL    ? own == by.slots
+              : by.test == WITH_SOME ? (own & (own - by.spare)) != 0
+                                     : weights[i] != 0;
+    }
+    return to;
+}
+
+/* Returns how many rows `out`, which may be `from`, has got. */
+BK_INLINE size_t sift_all(sieve by, bk_mask_rows from, bk_mask_rows out) {
+    size_t row = 0, n_kept = 0;
+    for (; row + 4 <= from.n_rows; row += 4) n_kept = sift(4, by, from, row, out, n_kept);
+    for (; row < from.n_rows; row++) n_kept = sift(1, by, from, row, out, n_kept);
+    return n_kept;
+}
+
 bool bk_project_masks(bk_walker *walker, const bk_frame *parent, bk_pivot pivot, bk_frame *child) {
     const bk_mask_rows from = parent->masks;
     bk_mask_rows rows = {BK_TAKE(&walker->arena, uint64_t, from.n_rows + 1),
                          BK_TAKE(&walker->arena, uint32_t, from.n_rows + 1), 0};
     if (!rows.masks || !rows.weights) return false;
     uint64_t needed = bk_slot_mask(parent, pivot.first, pivot.end), common = UINT64_MAX;
-    for (size_t row = 0; row < from.n_rows; row++) {
-        rows.masks[rows.n_rows] = from.masks[row];
-        rows.weights[rows.n_rows] = from.weights[row];
-        rows.n_rows += !(needed & ~from.masks[row]);
-    }
+    rows.n_rows = sift_all((sieve){WITH_ALL, needed, 0, UINT64_MAX}, from, rows);
     child->masks = rows;
     walker->work += 4 * from.n_rows;
 
@@ -86,39 +115,46 @@ bool bk_project_masks(bk_walker *walker, const bk_frame *parent, bk_pivot pivot,
     return true;
 }
 
+/* Points each of `n` rows to the last before it that hashed alike, or else to row 0. */
+BK_INLINE void link_alike(int n, const uint64_t *masks, uint32_t first, uint64_t telling, uint32_t shift,
+                          uint32_t *last_alike, uint32_t *links) {
+    uint32_t *entries[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < n; i++) entries[i] = last_alike + ((masks[first + i] & telling) * 0x9e3779b97f4a7c15u >> shift);
+    BK_LOADS_DONE();
+#pragma GCC unroll 4
+    for (int i = 0; i < n; i++) {
+        links[first + i] = *entries[i];
+        *entries[i] = first + i;
+    }
+}
+
 /* A row meets only the last row that hashed alike, so a few duplicates stay, but nothing branches on the data.
  * For closed sets a merged row keeps the guards that all its members had: only a guard in every row matters. */
 bool bk_merge_masks(bk_walker *walker, uint64_t candidates, uint64_t guards, bk_mask_rows *rows) {
     bk_arena_mark mark = bk_arena_position(&walker->arena);
     uint32_t hash_bits = BK_MIN(bk_bit_length(rows->n_rows) + 1, 20);
-    uint32_t *last_alike = BK_TAKE(&walker->arena, uint32_t, (size_t)1 << hash_bits);
+    uint32_t *last_alike = BK_TAKE(&walker->arena, uint32_t, ((size_t)1 << hash_bits) + rows->n_rows);
     if (!last_alike) return false;
     memset(last_alike, 0, sizeof *last_alike << hash_bits);
     const uint64_t kept = candidates | guards, telling = walker->kind == BK_MAXIMAL ? kept : candidates;
-    const uint64_t spare = !walker->guarded;
-    uint64_t *masks = rows->masks;
-    uint32_t *weights = rows->weights, n = 0;
-    size_t n_useful = 0;
-    for (size_t row = 0; row < rows->n_rows; row++) {
-        uint64_t own = masks[row] & candidates;
-        masks[n_useful] = masks[row] & kept;
-        weights[n_useful] = weights[row];
-        n_useful += (own & (own - spare)) != 0;
-    }
-    for (size_t row = 0; row < n_useful; row++) {
-        uint64_t mask = masks[row];
-        uint32_t weight = weights[row],
-                 *entry = &last_alike[(mask & telling) * 0x9e3779b97f4a7c15u >> (64 - hash_bits)];
-        masks[n] = mask;
-        weights[n] = 0;
-        uint32_t met = *entry, target = (masks[met] ^ mask) & telling ? n : met;
-        masks[target] &= mask;
-        weights[target] += weight;
-        *entry = target;
-        n += target == n;
-    }
     walker->work += 8 * rows->n_rows;
-    rows->n_rows = n;
+    rows->n_rows = sift_all((sieve){WITH_SOME, candidates, !walker->guarded, kept}, *rows, *rows);
+
+    uint64_t *masks = rows->masks;
+    uint32_t *weights = rows->weights, *links = last_alike + ((size_t)1 << hash_bits), row = 0;
+    const uint32_t n_rows = (uint32_t)rows->n_rows;
+    for (; row + 4 <= n_rows; row += 4) link_alike(4, masks, row, telling, 64 - hash_bits, last_alike, links);
+    for (; row < n_rows; row++) link_alike(1, masks, row, telling, 64 - hash_bits, last_alike, links);
+    for (row = 0; row < n_rows; row++) links[row] = (masks[links[row]] ^ masks[row]) & telling ? row : links[row];
+    /* From the last row back, each passes what it has gathered to its equal, which may be itself. */
+    for (row = n_rows; kept != telling && row--;) masks[links[row]] &= masks[row];
+    for (row = n_rows; row--;) {
+        uint32_t weight = weights[row], equal = links[row];
+        weights[row] = 0;
+        weights[equal] += weight;
+    }
+    rows->n_rows = sift_all((sieve){WITH_WEIGHT, 0, 0, UINT64_MAX}, *rows, *rows);
     bk_arena_rewind(&walker->arena, mark);
     return true;
 }

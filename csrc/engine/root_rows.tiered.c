@@ -4,7 +4,14 @@
 #include "engine/search.h"
 #include "kernels/simd.h"
 
-enum { BASKETS_PER_POLL = 1 << 10, WORDS_PER_TASK = 64, RANK_SORT_UP_TO = 128 };
+enum {
+    BASKETS_PER_POLL = 1 << 10,
+    WORDS_PER_TASK = 64,
+    RANK_SORT_UP_TO = 128,
+    SHORT_ROW = 32,
+    BLOCK_CODES = 2048,
+    BLOCKS_PER_POLL = 16
+};
 
 typedef struct loading {
     bk_root_source source;
@@ -12,6 +19,7 @@ typedef struct loading {
     uint64_t n_runs;
     size_t stride;     /* of each part's or worker's scratch */
     uint64_t *scratch; /* lists: where a part's next run of each slot goes; bitmaps: one word of each slot */
+    uint32_t *counts;  /* lists: of each slot in each part */
     uint32_t *sizes;   /* lists: of each row */
     uint64_t *words;
 } loading;
@@ -48,25 +56,77 @@ static uint64_t row_start(const bk_transactions *transactions, uint32_t basket, 
     return (uint64_t)transactions->offsets[basket] + 32 * part;
 }
 
+/* Sorts a basket of at most `n_lanes` slots without a branch. Those of no column are equal, and fall behind the end. */
+BK_INLINE uint32_t place_slots(uint32_t n_lanes, const uint16_t *slots, uint32_t size, uint32_t n_slots,
+                               uint16_t *row) {
+    typedef int16_t lanes __attribute__((vector_size(BK_VECTOR_BYTES)));
+    enum { LANES = BK_VECTOR_BYTES / 2 };
+    int16_t codes[SHORT_ROW], places[SHORT_ROW];
+    lanes own[SHORT_ROW / LANES], smaller[SHORT_ROW / LANES], positions;
+    uint32_t n_dropped = 0;
+    for (int16_t i = 0; i < LANES; i++) positions[i] = i;
+    for (uint32_t v = 0; v < n_lanes / LANES; v++) {
+        lanes within = positions + (int16_t)(v * LANES) < (int16_t)size;
+        own[v] = ((lanes)bk_load(slots + v * LANES) & within) | (~within & (int16_t)n_slots);
+        smaller[v] = (lanes){0};
+        bk_store(codes + v * LANES, (bk_vector)own[v]);
+        n_dropped += bk_popcount(bk_reaching(2, (bk_vector)own[v], n_slots));
+    }
+    BK_LOADS_DONE();
+#pragma GCC unroll 32
+    for (uint32_t i = 0; i < n_lanes; i++)
+        for (uint32_t v = 0; v < n_lanes / LANES; v++) smaller[v] -= codes[i] < own[v];
+    for (uint32_t v = 0; v < n_lanes / LANES; v++) bk_store(places + v * LANES, (bk_vector)smaller[v]);
+    for (uint32_t first = 0; first < n_lanes; first += 8) {
+        uint32_t to[8];
+        bk_load_eight(2, places, first, to);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) row[to[i]] = (uint16_t)codes[first + i];
+    }
+    return n_lanes - n_dropped;
+}
+
+/* Returns the row's size. */
+BK_INLINE uint32_t recode_basket(uint32_t width, const loading *load, const uint32_t *items, uint32_t size, void *row) {
+    const uint32_t *slot_of_item = load->source.slot_of_item, n_slots = load->source.root->n_columns;
+    uint32_t n_kept = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t slot = slot_of_item[items[i]];
+        bk_set_code(row, width, n_kept, slot);
+        n_kept += slot < n_slots;
+    }
+    if (!load->source.guarded) sort_row(width, row, n_kept);
+    return n_kept;
+}
+
 BK_INLINE void recode_part(uint32_t width, loading *load, uint64_t part) {
     const bk_transactions *transactions = load->source.transactions;
-    const uint32_t *slot_of_item = load->source.slot_of_item, *items = transactions->items,
-                   n_slots = load->source.root->n_columns;
-    uint64_t *counts = load->scratch + part * load->stride;
+    const uint32_t *slot_of_item = load->source.slot_of_item, n_slots = load->source.root->n_columns;
+    const int64_t *offsets = transactions->offsets;
+    uint32_t *counts = load->counts + part * load->stride;
     uint32_t basket = (uint32_t)bk_part_start(transactions->n_baskets, load->n_parts, part);
     uint32_t end = (uint32_t)bk_part_start(transactions->n_baskets, load->n_parts, part + 1);
     char *row = (char *)load->source.root->lists.codes + row_start(transactions, basket, part) * width;
-    for (; basket < end && (basket % BASKETS_PER_POLL || bk_poll(load->source.context)); basket++) {
-        uint32_t size = 0;
-        for (int64_t at = transactions->offsets[basket], stop = transactions->offsets[basket + 1]; at < stop; at++) {
-            uint32_t slot = slot_of_item[items[at]];
-            bk_set_code(row, width, size, slot);
-            size += slot < n_slots;
-            counts[slot]++;
-        }
-        if (!load->source.guarded) sort_row(width, row, size);
-        load->sizes[basket] = size;
-        row += (size_t)size * width;
+    for (uint32_t n_blocks = 0; basket < end && (++n_blocks % BLOCKS_PER_POLL || bk_poll(load->source.context));) {
+        const uint32_t *items = transactions->items + offsets[basket];
+        const int64_t first = offsets[basket], n_mapped = width == 2 ? BK_MIN(offsets[end] - first, BLOCK_CODES) : 0;
+        const char *first_row = row;
+        uint16_t slots[BLOCK_CODES + SHORT_ROW];
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < n_mapped; i++) slots[i] = (uint16_t)slot_of_item[items[i]];
+        do {
+            int64_t at = offsets[basket] - first;
+            uint32_t size = (uint32_t)(offsets[basket + 1] - offsets[basket]);
+            if (width == 2 && size <= SHORT_ROW / 2)
+                size = place_slots(SHORT_ROW / 2, slots + at, size, n_slots, (uint16_t *)row);
+            else if (width == 2 && size <= SHORT_ROW)
+                size = place_slots(SHORT_ROW, slots + at, size, n_slots, (uint16_t *)row);
+            else
+                size = recode_basket(width, load, items + at, size, row);
+            load->sizes[basket++] = size;
+            row += (size_t)size * width;
+        } while (basket < end && offsets[basket + 1] - first <= BLOCK_CODES);
+        bk_tally_codes(width, first_row, (uint64_t)(row - first_row) / width, counts);
     }
 }
 
@@ -124,22 +184,22 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     rows->codes = bk_alloc(context, n_codes + 32 * load.n_parts, rows->code_width);
     rows->runs = BK_NEW(context, uint64_t, n_runs);
     rows->run_starts = BK_NEW(context, uint64_t, (uint64_t)root->n_columns + 1);
-    load.scratch = BK_NEW_ZEROED(context, uint64_t, load.n_parts * load.stride);
+    load.scratch = BK_NEW(context, uint64_t, load.n_parts * load.stride);
+    load.counts = BK_NEW_ZEROED(context, uint32_t, load.n_parts * load.stride);
     load.sizes = BK_NEW(context, uint32_t, transactions->n_baskets);
     if (!bk_running(context) || !bk_run_tasks(context, load.n_parts, load.n_parts, run_recoding, &load)) return false;
 
     rows->run_ends = rows->run_starts + 1;
     rows->run_starts[0] = n_runs = 0;
     for (uint32_t slot = 0; slot < root->n_columns; rows->run_ends[slot++] = n_runs) {
-        for (uint64_t *next = load.scratch + slot; next < load.scratch + load.n_parts * load.stride;
-             next += load.stride) {
-            uint64_t count = *next;
-            *next = n_runs;
-            n_runs += count;
+        for (size_t at = slot; at < load.n_parts * load.stride; at += load.stride) {
+            load.scratch[at] = n_runs;
+            n_runs += load.counts[at];
         }
     }
     if (!bk_run_tasks(context, load.n_parts, load.n_parts, run_indexing, &load)) return false;
     bk_free(context, load.scratch);
+    bk_free(context, load.counts);
     bk_free(context, load.sizes);
     return true;
 }

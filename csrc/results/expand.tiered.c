@@ -148,18 +148,10 @@ BK_INLINE const uint32_t *write_table(uint32_t width, cursor *at, bk_entry table
 }
 
 BK_INLINE bool expand(uint32_t width, bk_expander *expander, const bk_chunk *chunk) {
-    cursor at = {expander,
-                 expander->sorted_prefixes,
-                 expander->out.items.codes,
-                 prefix_bytes_of(expander),
-                 expander->base,
-                 expander->out.items.offsets,
-                 expander->out.counts,
-                 expander->out.short_offsets,
-                 expander->next_row,
-                 expander->next_code,
-                 expander->code_limit,
-                 expander->min_size};
+    cursor at = {
+        expander,           expander->sorted_prefixes,   expander->out.items.codes, prefix_bytes_of(expander),
+        expander->base,     expander->out.items.offsets, expander->out.counts,      expander->out.short_offsets,
+        expander->next_row, expander->next_code,         expander->code_limit,      expander->min_size};
     uint32_t n_free = 0;
     for (const uint32_t *next = chunk->words, *end = next + chunk->n_words; next < end;) {
         bk_entry entry = *(const bk_entry *)next;

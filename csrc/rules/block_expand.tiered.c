@@ -45,7 +45,8 @@ typedef struct destination {
     uint64_t row, code, end_code;
 } destination;
 
-/* Copies `stride` bytes for each row, which may run past it. Loading four before storing any lets the stores overlap. */
+/* Copies `stride` bytes for each row, which may run past it. Loading four before storing any lets the stores overlap.
+ */
 BK_INLINE size_t copy_in_strides(uint32_t width, size_t stride, const char *codes, const side *rows, size_t n,
                                  destination *to) {
     for (size_t i = 0; i + 4 <= n; i += 4) {
@@ -58,7 +59,8 @@ BK_INLINE size_t copy_in_strides(uint32_t width, size_t stride, const char *code
                 held[j][k] = ((const piece *)(codes + (size_t)rows->starts[i + j] * width))[k];
 #pragma GCC unroll 4
         for (size_t j = 0; j < 4; j++) {
-            for (size_t k = 0; k < stride / sizeof(piece); k++) ((piece *)(to->codes + to->code * width))[k] = held[j][k];
+            for (size_t k = 0; k < stride / sizeof(piece); k++)
+                ((piece *)(to->codes + to->code * width))[k] = held[j][k];
             bk_set_offset(to->offsets, to->short_offsets, ++to->row, to->code += (uint8_t)(sizes >> 8 * j));
         }
     }
@@ -100,7 +102,8 @@ BK_INLINE void add_rules(const bk_blocks *blocks, const bk_block_split *split, b
     size_t whole = bk_first_lane(blocks, split->itemsets), left = bk_first_lane(blocks, split->antecedents);
     size_t right = bk_first_lane(blocks, split->consequents), n = rules->n;
     uint32_t n_moved = blocks->head_sizes[split->consequents], n_left = blocks->head_sizes[split->itemsets] - n_moved;
-    __builtin_prefetch((const char *)blocks->itemsets->codes + (size_t)blocks->starts[left] * blocks->itemsets->code_width);
+    __builtin_prefetch((const char *)blocks->itemsets->codes +
+                       (size_t)blocks->starts[left] * blocks->itemsets->code_width);
     for (uint64_t lanes = split->lanes; lanes;) {
         uint32_t y = bk_lowest_bit(lanes) / 8, mask = (uint8_t)(lanes >> 8 * y);
         uint32_t right_start = blocks->starts[right + y], right_count = blocks->counts[right + y];
@@ -133,9 +136,12 @@ void BK_TIERED(bk_expand_block_splits)(const void *state, const bk_chunk *chunk,
     const bk_blocks blocks = *(const bk_blocks *)state;
     const bk_rules out = *at->out;
     int32_t *right_offsets = out.short_offsets ? out.short_offsets + out.antecedents.n_rows + 1 : NULL;
-    destination left = {out.antecedents.codes, out.antecedents.offsets, out.short_offsets, at->rule, at->antecedent, at->antecedents_end};
-    destination right = {out.consequents.codes, out.consequents.offsets, right_offsets, at->rule, at->consequent, at->consequents_end};
-    const bk_block_split *next = (const void *)bk_records_of(chunk), *end = (const void *)(chunk->words + chunk->n_words);
+    destination left = {out.antecedents.codes, out.antecedents.offsets, out.short_offsets, at->rule,
+                        at->antecedent,        at->antecedents_end};
+    destination right = {out.consequents.codes, out.consequents.offsets, right_offsets, at->rule,
+                         at->consequent,        at->consequents_end};
+    const bk_block_split *next = (const void *)bk_records_of(chunk),
+                         *end = (const void *)(chunk->words + chunk->n_words);
     while (next < end) {
         batch rules;
         for (rules.n = 0; next < end && rules.n < RULES_PER_BATCH; next++) {

@@ -32,7 +32,8 @@ static void choose_common(bk_blocks *blocks, uint64_t *tallies) {
     uint64_t n_sampled = BK_MIN(rows->n_rows, SAMPLED_ROWS);
     uint32_t items[SAMPLED_ROWS * BK_LONGEST_COMPLETE], n_items = 0;
     /* A prime stride falls in with no pattern of the rows. */
-    for (uint64_t i = 0; i < n_sampled; i++) n_items += bk_read_row(rows, i * 2654435761u % rows->n_rows, items + n_items);
+    for (uint64_t i = 0; i < n_sampled; i++)
+        n_items += bk_read_row(rows, i * 2654435761u % rows->n_rows, items + n_items);
     for (uint32_t i = 0; i < n_items; i++) tallies[items[i]] = 0;
     for (uint32_t i = 0; i < n_items; i++) tallies[items[i]]++;
     while (blocks->n_common < BK_MOST_COMMON) {

@@ -68,7 +68,7 @@ bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_
     bool all_closed = keeps_subsets(origin->query) && origin->query->kind == BK_CLOSED;
     bool in_blocks = bk_holds_all_subsets(origin->query) && bk_fits_blocks(&itemsets->items);
     if (in_blocks ? !split_in_blocks(context, itemsets, origin, query, short_offsets, out)
-                                            : !bk_split_row_by_row(context, itemsets, longest, origin, all_closed, query, out, lacked_count))
+                  : !bk_split_row_by_row(context, itemsets, longest, origin, all_closed, query, out, lacked_count))
         return false;
     if (!out->antecedents.n_rows) record_splittable(context, &itemsets->items);
     return true;

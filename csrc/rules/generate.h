@@ -7,7 +7,8 @@
 /* Whether each subset of an itemset in the answer to `query`, which may be NULL, is in the answer too. */
 bool bk_holds_all_subsets(const bk_query *query);
 
-/* No row has more than `longest` items. `short_offsets` is as in bk_query. `out` gets memory that the job still owns. */
+/* No row has more than `longest` items. `short_offsets` is as in bk_query. `out` gets memory that the job still owns.
+ */
 bool bk_generate_rules(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, const bk_origin *origin,
                        const bk_rule_query *query, bool short_offsets, bk_rules *out, bool *lacked_count);
 

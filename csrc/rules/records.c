@@ -38,7 +38,8 @@ static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
     size_t end = first_chunk_of(job, task + 1);
     for (size_t index = first_chunk_of(job, task); index < end && bk_poll(job->context); index++) {
         const bk_chunk *chunk = job->chunks[index];
-        bk_rule_cursor at = {job->context, job->out, chunk->first_row, .consequent = job->first_consequent_codes[index]};
+        bk_rule_cursor at = {job->context, job->out, chunk->first_row,
+                             .consequent = job->first_consequent_codes[index]};
         at.antecedent = chunk->first_code - at.consequent;
         at.antecedents_end = at.antecedent + chunk->n_codes - chunk->words[0];
         at.consequents_end = at.consequent + chunk->words[0];
@@ -53,10 +54,13 @@ bool bk_rules_alloc(bk_context *context, uint64_t n_rules, uint64_t n_left, uint
                     bool short_offsets, bk_rules *out) {
     short_offsets &= BK_MAX(n_left, n_right) <= INT32_MAX;
     uint64_t offset_bytes = 2 * (n_rules + 1) * (short_offsets ? sizeof(int32_t) : sizeof(int64_t));
-    uint64_t bytes = n_rules * (sizeof(int64_t) + 2 * sizeof(uint32_t)) + offset_bytes + (n_left + n_right) * code_width;
-    char *next = bk_alloc_shared(context, bk_workers_for(context, (double)n_rules * NANOSECONDS_PER_RULE), bytes + 6 * 64, 1);
+    uint64_t bytes =
+        n_rules * (sizeof(int64_t) + 2 * sizeof(uint32_t)) + offset_bytes + (n_left + n_right) * code_width;
+    char *next =
+        bk_alloc_shared(context, bk_workers_for(context, (double)n_rules * NANOSECONDS_PER_RULE), bytes + 6 * 64, 1);
     if (!next) return false;
-    *out = (bk_rules){.antecedents = {n_rules, .code_width = code_width}, .consequents = {n_rules, .code_width = code_width}};
+    *out = (bk_rules){.antecedents = {n_rules, .code_width = code_width},
+                      .consequents = {n_rules, .code_width = code_width}};
     out->counts = take(&next, n_rules * sizeof(int64_t));
     out->antecedent_counts = take(&next, n_rules * sizeof(uint32_t));
     out->consequent_counts = take(&next, n_rules * sizeof(uint32_t));
@@ -84,6 +88,7 @@ bool bk_expand_rules(bk_chunks *chunks, bk_rule_expander expand, const void *sta
     uint32_t n_workers = bk_workers_for(context, (double)chunks->n_rows * NANOSECONDS_PER_RULE);
     job.n_tasks = n_workers * (1 + chunks->n_rows / n_workers / RULES_PER_TASK);
     bk_phase(context, "write rules", job.n_tasks);
-    return bk_rules_alloc(context, chunks->n_rows, chunks->n_codes - n_consequent_codes, n_consequent_codes, (uint32_t)chunks->bytes_per_code, short_offsets, out) &&
+    return bk_rules_alloc(context, chunks->n_rows, chunks->n_codes - n_consequent_codes, n_consequent_codes,
+                          (uint32_t)chunks->bytes_per_code, short_offsets, out) &&
            bk_run_tasks(context, n_workers, job.n_tasks, expand_chunks, &job);
 }

@@ -150,7 +150,7 @@ static void expand_chunk(const void *state, const bk_chunk *chunk, bk_rule_curso
 }
 
 bool bk_split_row_by_row(bk_context *context, const bk_itemsets *itemsets, uint32_t longest, const bk_origin *origin,
-                   bool all_closed, const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
+                         bool all_closed, const bk_rule_query *query, bk_rules *out, bool *lacked_count) {
     const bk_lists *rows = &itemsets->items;
     bk_index index;
     generation job = {.context = context, .itemsets = itemsets, .query = query, .longest = longest};

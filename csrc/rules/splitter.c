@@ -211,8 +211,7 @@ static bool grow_consequents(bk_splitter *self) {
             uint32_t moved = top->next++, n_candidates = 0;
             for (uint32_t i = moved + 1; i < top->n_positions; i++) {
                 self->candidates[n_candidates] = top->positions[i];
-                n_candidates +=
-                    may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
+                n_candidates += may_move_both(top->antecedent_count, top->counts[moved], top->counts[i], self->limit);
             }
             if (!n_candidates) continue;
             move_right(self, top->positions[moved]);
@@ -228,14 +227,14 @@ static bool grow_consequents(bk_splitter *self) {
 static void begin(bk_splitter *self, const uint32_t *items, uint32_t n_items, uint32_t count) {
     const bk_subset_source *source = &self->subsets.source;
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < n_items; i++)
-        hash += self->keys[i] = bk_item_key(items[i], 0);
+    for (uint32_t i = 0; i < n_items; i++) hash += self->keys[i] = bk_item_key(items[i], 0);
     self->mask[0] = 0;
     for (uint32_t word = 1; word < bk_mask_words(n_items); word++) self->mask[word] = 0;
     self->rule = (bk_rule){.items = items, .in_consequent = self->mask, .n_items = n_items, .count = count};
     self->whole_hash = hash;
     self->consequent_hash = 0;
-    self->limit = bk_largest_denominator(count, self->query.min_confidence, bk_commonest_antecedent(&self->query, source->n_baskets));
+    self->limit = bk_largest_denominator(count, self->query.min_confidence,
+                                         bk_commonest_antecedent(&self->query, source->n_baskets));
     self->smallest = 1;
     self->largest = BK_MIN(self->query.max_consequent - 1, n_items - 2) + 1;
     self->reached_largest = false;
