@@ -23,10 +23,10 @@ class Labelled(Ragged):
     __slots__ = ("_catalogue",)
 
     def __init__(self, lists: Ragged, catalogue: Catalogue) -> None:
-        self.offsets, self.codes, self._catalogue = lists.offsets, lists.codes, catalogue
+        self._offsets, self.codes, self._catalogue = lists._offsets, lists.codes, catalogue
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Labelled, (Ragged(self.offsets, self.codes), self._catalogue)
+        return Labelled, (Ragged(self._offsets, self.codes), self._catalogue)
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
