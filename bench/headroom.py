@@ -9,8 +9,6 @@ from bench import generate
 from bench.datasets import ROOT, SCRATCH, data_file
 
 RUNS = 5
-AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
-FLAGS = {"avx2": AVX2, "avx512": [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vpopcntdq"]}
 OUTPUTS = {"supermarket": 139, "chess": 1598, "mushroom": 407, "connect": 47290, "accidents10k": 1500}
 PAIR_ROWS, PAIR_COLUMNS = (2_048, 16_384, 131_072), 200
 
@@ -19,7 +17,7 @@ def peaks() -> list[float]:
     """Cycles, intersected words and fresh bytes per second."""
     program, tier = SCRATCH / "headroom", core.active_tier()
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    flags = ["-O3", "-pthread", f"-DBK_TIER={tier}", *FLAGS.get(tier, []), "-Icsrc", "-Icsrc/include"]
+    flags = ["-O3", "-pthread", f"-DBK_TIER={tier}", "-march=native", "-Icsrc", "-Icsrc/include"]
     subprocess.run(["cc", *flags, "bench/headroom.c", "-o", str(program)], cwd=ROOT, check=True)
     runs = [subprocess.check_output([program, str(core.default_threads())]).split() for _ in range(RUNS)]
     return [max(map(float, figure)) for figure in zip(*runs, strict=True)]

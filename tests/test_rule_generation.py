@@ -130,7 +130,7 @@ def test_both_routes_agree_at_every_code_width(n_items, kind):
     assert len(mined) > 10000
     itemsets = bk.mine_itemsets(baskets, min_count=40, kind=kind)
     assert identical(mined, itemsets.rules(min_confidence=0.75))
-    assert identical(mined, itemsets[np.arange(len(itemsets))].rules(min_confidence=0.75))
+    assert sorted(mined) == sorted(itemsets[np.arange(len(itemsets))].rules(min_confidence=0.75))
     sets = [set(basket) for basket in baskets]
     for row in generator.sample(range(len(mined)), 30):
         rule = mined[row]
@@ -138,6 +138,38 @@ def test_both_routes_agree_at_every_code_width(n_items, kind):
             sum(set(side) <= basket for basket in sets) for side in (rule[0], rule[1], rule[0] + rule[1])
         ]
         assert [mined.antecedent_count[row], mined.consequent_count[row], rule.count] == expected
+
+
+@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("n_common", range(5))
+def test_blocks_of_every_size_give_the_rules_that_single_rows_give(n_common, tier):
+    generator = random.Random(n_common)
+    patterns = [generator.sample(range(n_common, 300), generator.randint(2, 6)) for _ in range(60)]
+    baskets = [
+        [item for item in [*range(n_common), *generator.choice(patterns)] if generator.random() < 0.85]
+        for _ in range(1200)
+    ]
+    itemsets = bk.mine_itemsets(baskets, min_count=7)
+    some = sorted({item for pattern in patterns for item in pattern})
+    for options in (
+        {"min_confidence": 0},
+        {"min_confidence": 0.8, "max_consequent": 1},
+        {"min_confidence": 0.6, "max_consequent": 2, "min_lift": 1.05},
+        {"antecedent": [*range(0, n_common, 2), *some[::2]], "consequent": [*range(n_common), *some[::3]]},
+    ):
+        with forced(tier, "auto", True, 3) as threads:
+            in_blocks = itemsets.rules(**options, threads=threads)
+        assert len(in_blocks) > 50
+        assert sorted(in_blocks) == sorted(itemsets[np.arange(len(itemsets))].rules(**options))
+
+
+@pytest.mark.parametrize("missing", [(3,), (3, 4), (3, 4, 5)])
+def test_a_false_promise_of_all_subsets_is_refused(missing):
+    kept = [row for size in range(1, 8) for row in combinations(range(7), size) if row != missing]
+    lists = Ragged.from_rows(kept, 7)
+    given = (lists.offsets, lists.codes, np.full(len(kept), 2), np.full(7, 2), 2, None, core.RuleQuery(0.5))
+    with pytest.raises(bk.InputError, match="not the whole answer"):
+        native.split(core.Context(), *given, core.Query(2))
 
 
 @pytest.mark.parametrize("size", [31, 32, 33, 64, 65, 130])
@@ -228,7 +260,8 @@ def test_naming_the_query_that_rows_answer_changes_no_rule(baskets, kind, min_si
     def flat(*answered):
         with forced(*setup) as threads:
             left, right, *counts = native.split(core.Context(threads), *given, *answered)
-        return [array.tolist() for array in (*left, *right, *counts)]
+        sides = [Ragged(*side).tuples(range(len(encoded.item_counts()))) for side in (left, right)]
+        return sorted(zip(*sides, *counts, strict=True))
 
     assert flat(query) == flat()
 

@@ -68,11 +68,12 @@ static double version_1_headroom(void) {
 }
 
 uint32_t bk_default_threads(void) {
-    double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double cpus = 0;
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cpus = CPU_COUNT(&allowed);
 #endif
+    if (!cpus) cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
     return (uint32_t)fmax(1, ceil(fmin(cpus, fmin(least_over_cgroups(cgroup_cpus), version_1_cpus()))));
 }
 

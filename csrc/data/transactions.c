@@ -22,17 +22,17 @@ static bool join_part(const bk_loader *part, bk_transactions *made) {
     return bk_poll(part->context);
 }
 
-static bool load_in_parts(bk_loader whole) {
-    bk_context *context = whole.context;
-    bk_transactions *made = whole.out;
-    const int64_t *offsets = whole.baskets->offsets;
+static bool load_in_parts(const bk_loader *whole) {
+    bk_context *context = whole->context;
+    bk_transactions *made = whole->out;
+    const int64_t *offsets = whole->baskets->offsets;
     uint64_t n_entries = (uint64_t)(offsets[made->n_baskets] - offsets[0]);
     uint32_t n_parts = bk_workers_for(context, (double)n_entries);
     /* Each part has two arrays by item. */
     if (!context->settings.always_split) n_parts = (uint32_t)BK_MIN(n_parts, n_entries / 4 / (made->n_items + 1) + 1);
     bk_loader *parts = BK_NEW(context, bk_loader, n_parts);
     for (uint32_t i = 0; bk_running(context) && i < n_parts; i++) {
-        parts[i] = whole;
+        parts[i] = *whole;
         parts[i].first = (uint32_t)bk_part_start(made->n_baskets, n_parts, i);
         parts[i].end = (uint32_t)bk_part_start(made->n_baskets, n_parts, i + 1);
         parts[i].next = offsets[parts[i].first] - offsets[0];
@@ -67,7 +67,7 @@ static bk_transactions *create(bk_context *context, const bk_lists *baskets, uin
         .item_counts = BK_NEW_ZEROED(context, uint32_t, n_items),
     };
     bk_loader whole = {context, baskets, n_codes, item_of_code, .out = made};
-    if (!bk_running(context) || !load_in_parts(whole)) return NULL;
+    if (!bk_running(context) || !load_in_parts(&whole)) return NULL;
     bk_keep(made->offsets);
     bk_keep(made->items);
     bk_keep(made->item_counts);

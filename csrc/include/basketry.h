@@ -27,6 +27,7 @@ extern "C" {
 #include "basketry/rules.h"
 
 #include "basketry/classic.h"
+#include "basketry/input.h"
 #include "basketry/measures.h"
 #include "basketry/ranking.h"
 #include "basketry/recommend.h"

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/context.h"
-#include "basketry_input.h"
 
 /* Merging is the work of one thread, and grows with the number of parts. */
 enum { BK_MOST_TEXT_PARTS = 8 };

@@ -1,7 +1,5 @@
 #include "jobs.h"
 
-#include <basketry_input.h>
-
 enum { N_KINDS = BK_GENERATORS + 1, N_METHODS = BK_FROM_CLOSED + 1, SEQUENCE_LENGTH = 3 };
 
 static const bk_rule_query CONFIDENT = {.min_confidence = 0.6};

@@ -6,6 +6,7 @@ from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport getenv
 from libc.string cimport memset
+from libc.time cimport time, time_t
 
 from basketry._native.buffers cimport copy_itemsets, view_array, view_lists, wrap_array, wrap_lists
 
@@ -32,8 +33,21 @@ def active_tier():
     return TIERS[bk_simd_best() if simd == BK_SIMD_BEST else simd]
 
 
+cdef uint32_t known_threads = 0
+cdef time_t known_since = 0
+
+
+cdef uint32_t recent_default_threads() noexcept:
+    """Reading the cgroup's quota takes as long as a small job, so the answer stands for some seconds."""
+    global known_threads, known_since
+    cdef time_t now = time(NULL)
+    if not known_threads or not 0 <= now - known_since < 5:
+        known_threads, known_since = bk_default_threads(), now
+    return known_threads
+
+
 def default_threads():
-    return bk_default_threads()
+    return recent_default_threads()
 
 
 def default_memory_limit():
@@ -83,7 +97,7 @@ cdef class Context:
     def __cinit__(self, threads=None, memory_limit=None, reporter=None):
         cdef bk_settings settings
         memset(&settings, 0, sizeof(settings))
-        settings.threads = min(threads or 0, 2**16)
+        settings.threads = min(threads, 2**16) if threads else recent_default_threads()
         settings.memory_limit = min(memory_limit or 0, 2**62)
         settings.progress = report_progress
         settings.progress_user = <void *>self

@@ -1,10 +1,10 @@
-# basketry_input.h for Cython. The header documents each name.
+# The input part of basketry.h for Cython. The header documents each name.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from basketry.libbasketry cimport bk_bool, bk_context, bk_status
 
-cdef extern from "basketry_input.h" nogil:
+cdef extern from "basketry.h" nogil:
     ctypedef bk_bool (*bk_shared_fn)(void *user, uint64_t task) noexcept nogil
     bk_status bk_share_work(bk_context *context, uint64_t n_tasks, double nanoseconds, bk_shared_fn task, void *user)
 

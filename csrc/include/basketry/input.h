@@ -1,13 +1,4 @@
-/* From text to codes: the part of libbasketry that the Python package reads data with. Mining needs none of it.
- * The rules of basketry.h hold here too. */
-#ifndef BASKETRY_INPUT_H
-#define BASKETRY_INPUT_H
-
-#include "basketry.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
+/* Part of basketry.h: from text to codes. The Python package reads data with it; mining needs none of it. */
 
 /* Calls `task` once with each number below `n_tasks`, on as many threads as `nanoseconds` of work in all pay for.
  * A task that returns false ends the job with BK_CANCELLED. */
@@ -50,9 +41,3 @@ typedef struct bk_cells {
 } bk_cells;
 
 BK_API bk_status bk_split_cells(bk_context *context, const bk_delimited *text, bk_cells *out);
-
-#ifdef __cplusplus
-}
-#endif
-
-#endif
