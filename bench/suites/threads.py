@@ -1,11 +1,14 @@
 """Two threads against one, from Python lists. The target applies where one thread takes over 0.2 s.
 
-The `long` cases have lower minimum counts than the core ones, to keep the search above that time.
+The `long` cases have lower minimum counts than the core ones, to keep the search above that time. The `limit`
+cases run two separate one-thread searches at once, and so show what the machine's second core can give.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from bench import miners
 from bench.case import Case, Target
@@ -45,9 +48,23 @@ def scaling(group: str, data: str, job: miners.Job) -> Case:
     )
 
 
+def limit(data: str, job: miners.Job) -> Case:
+    alone = miners.ours(job, "one search", {"threads": 1}, environment=ALONE)
+
+    def run_two(baskets: Baskets) -> Any:
+        with ThreadPoolExecutor(2) as pool:
+            return list(pool.map(alone.run, [baskets, baskets]))
+
+    two = replace(alone, run=run_two, load=partial(load_on_two_cpus, job), units=2)
+    two = replace(two, name="two searches", answer=lambda results: alone.answer(results[0]))
+    return Case("limit", f"{job.task} {data} {job.min_count}", two, [alone], own_peers=True)
+
+
 def cases() -> Iterator[Case]:
     for core in core_cases("count", "frequent", "closed", "maximal", "rules_single"):
         if core.data in ("supermarket", "chess", "connect", "retail"):
             yield scaling("core", core.data, core.job)
     for task, data, min_count in LONG_SEARCHES:
         yield scaling("long", data, miners.Job(task, min_count, partial(fimi, data)))
+    for task, data, min_count in LONG_SEARCHES:
+        yield limit(data, miners.Job(task, min_count, partial(fimi, data)))

@@ -126,7 +126,7 @@ static void test_confidence(batch *self) {
         const uint32_t *bounds = self->bounds + bk_first_lane(&blocks, self->trials[i].head);
         uint64_t passed = lanes_below(counts, bounds);
         uint32_t room = most_moved - self->trials[i].n_moved;
-        if (room) {
+        if (room && blocks.n_common) {
 #pragma GCC unroll 8
             for (uint32_t y = 1; y < BK_LANES; y++) passed |= lanes_below(counts, bounds + y) << 8 * y;
             passed &= AT_MOST_RIGHT[BK_MIN(room, BK_MOST_COMMON)];
@@ -181,10 +181,20 @@ static bool record_splits(bk_block_splitter *splitter, const batch *self) {
     return record && memcpy(record, splits, bytes);
 }
 
+/* Two items that leave an itemset gain different baskets, so one of them must use at most half of the room. */
+static bool leaves_room(const batch *self, uint32_t trial) {
+    const bk_blocks *blocks = &self->blocks;
+    size_t lane = bk_first_lane(blocks, self->trials[trial].head);
+    const uint32_t *counts = blocks->counts + bk_first_lane(blocks, self->first_block) + lane;
+    uint32_t halfway[BK_LANES];
+    for (size_t i = 0; i < BK_LANES; i++) halfway[i] = (counts[i] + self->bounds[lane + i] + 1) / 2;
+    return lanes_below(blocks->counts + bk_first_lane(blocks, self->antecedents[trial]), halfway) & self->passed[trial];
+}
+
 /* The trials of one set of moves are adjacent. Each that passed may be followed by those that passed before it. */
 static void stack_moves(batch *self, bk_moves *stack, const uint32_t *movable) {
     const uint32_t width = self->blocks.itemsets->code_width;
-    uint32_t n_stacked = self->n_stacked, siblings = 0;
+    uint32_t n_stacked = self->n_stacked, siblings = 0, roomy_siblings = 0;
     bk_moves parent = {.head = UINT16_MAX};
     for (uint32_t i = 0; i < self->n_trials; i++) {
         bk_moves trial = self->trials[i];
@@ -194,8 +204,12 @@ static void stack_moves(batch *self, bk_moves *stack, const uint32_t *movable) {
         } else {
             uint32_t moved = trial.positions, item = bk_code_at(self->codes[trial.head], width, bk_lowest_bit(moved));
             uint64_t hash = trial.hash - self->blocks.keys[item];
-            trial.positions = siblings = trial.head == parent.head && hash == parent.hash ? siblings : 0;
+            siblings &= -(uint32_t)((trial.head == parent.head) & (hash == parent.hash));
+            roomy_siblings &= siblings;
+            uint32_t roomy = -(uint32_t)(trial.n_moved > 1 || leaves_room(self, i));
+            trial.positions = (siblings & roomy) | roomy_siblings;
             siblings |= moved;
+            roomy_siblings |= moved & roomy;
             parent = (bk_moves){hash, .head = trial.head};
         }
         stack[n_stacked] = trial;
@@ -223,7 +237,8 @@ bool BK_TIERED(bk_split_blocks)(bk_block_splitter *splitter, uint32_t first_bloc
         splitter->stack = bk_grow(context, splitter->stack, self.n_stacked + self.n_trials + 1, sizeof(bk_moves));
         if (!splitter->stack || !record_splits(splitter, &self)) return false;
         if (first || self.most_moved > 1) stack_moves(&self, splitter->stack, first ? movable : NULL);
-        if (!self.n_stacked) return bk_running(context);
+        if (!bk_poll(context)) return false;
+        if (!self.n_stacked) return true;
         BK_FOR_WIDTH(self.blocks.itemsets->code_width, take_trials, &self, splitter->stack);
     }
 }
