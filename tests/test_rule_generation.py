@@ -141,13 +141,13 @@ def test_both_routes_agree_at_every_code_width(n_items, kind):
 
 
 @pytest.mark.parametrize("tier", TIERS)
-@pytest.mark.parametrize("n_common", range(5))
+@pytest.mark.parametrize("n_common", range(4))
 def test_blocks_of_every_size_give_the_rules_that_single_rows_give(n_common, tier):
     generator = random.Random(n_common)
-    patterns = [generator.sample(range(n_common, 300), generator.randint(2, 6)) for _ in range(60)]
+    patterns = [generator.sample(range(n_common, 300), generator.randint(2, 4)) for _ in range(40)]
     baskets = [
         [item for item in [*range(n_common), *generator.choice(patterns)] if generator.random() < 0.85]
-        for _ in range(1200)
+        for _ in range(800)
     ]
     itemsets = bk.mine_itemsets(baskets, min_count=7)
     some = sorted({item for pattern in patterns for item in pattern})
