@@ -3,8 +3,7 @@
 #include "base/tasks.h"
 
 enum {
-    /* Long stretches keep two workers from faulting in the same huge page. */
-    RULES_PER_TASK = 1 << 20,
+    RULES_PER_TASK = 1 << 16,
     NANOSECONDS_PER_RULE = 6,
 };
 
@@ -47,7 +46,11 @@ static void expand_chunks(void *state, uint64_t task, uint32_t worker) {
     }
 }
 
-static void *take(char **next, uint64_t bytes) { return (*next += (bytes + 63) / 64 * 64) - (bytes + 63) / 64 * 64; }
+static void *take(char **next, uint64_t bytes) {
+    char *column = *next;
+    *next += (bytes + 63) / 64 * 64;
+    return column;
+}
 
 /* In one allocation the columns share huge pages instead of each leaving one part empty. */
 bool bk_rules_alloc(bk_context *context, uint64_t n_rules, uint64_t n_left, uint64_t n_right, uint32_t code_width,
