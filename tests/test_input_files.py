@@ -251,6 +251,22 @@ def test_layouts_in_text(read, text, options, expected):
     assert list(read(text, **options)) == expected
 
 
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_joined_files_each_start_with_a_byte_order_mark(read, monkeypatch, quoting):
+    parts = LINES[:5], [LINES[0], *LINES[5:]]
+    joined = b"".join(as_csv(rows, quoting=quoting).encode("utf-8-sig") for rows in parts)
+    assert list(read(joined, **LONG)) == SORTED
+    monkeypatch.setattr(csv_files, "LARGE_BYTES", 0)
+    assert list(read(joined, **LONG)) == SORTED
+
+
+def test_quotes_show_the_separator_of_ragged_lines(read):
+    address = "Main St, 5\nTown, County\nLand"
+    baskets = [["a"], ["b", "c", "d"], ["e", address, "f", "g"], ["h", address]]
+    text = as_csv(baskets, delimiter=";", quoting=csv.QUOTE_ALL)
+    assert list(map(set, read(text, layout="baskets", header=False))) == list(map(set, baskets))
+
+
 def test_baskets_led_by_their_number(read):
     text = "1,a,b\n2,b,a,c\n3,a\n4,c,b\n5,b\n"
     with pytest.raises(bk.InputError, match="number the baskets") as caught:

@@ -121,8 +121,10 @@ char *bk_split_rows(bk_row_splitter *splitter, bk_window window, const char *sto
     scan_from(&scan, at);
     while (at < stop) {
         uint64_t n_breaks = splitter->cells.n_breaks;
-        char *end = splitter->places ? split_row(false, splitter, &window, &scan, at)
-                                     : split_row(true, splitter, &window, &scan, at);
+        char *first = at;
+        if (BK_UNLIKELY(!memcmp(at, "\xEF\xBB\xBF", 3))) first += 3; /* joined files keep their byte-order marks */
+        char *end = splitter->places ? split_row(false, splitter, &window, &scan, first)
+                                     : split_row(true, splitter, &window, &scan, first);
         if (!end) {
             splitter->cells.n_breaks = n_breaks;
             return bk_running(splitter->numbering.context) ? at : NULL;

@@ -19,6 +19,7 @@ from basketry.input.files import File
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to occur within a cell, so it loses ties
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-~])"?(\r\n?|\n)', re.IGNORECASE)  # as Excel writes it
 _FENCE = re.compile(rb"```\w*\r?\n")  # around text that was copied from Markdown
+_QUOTED_AFTER_SEPARATOR = re.compile(f'[{_SEPARATORS}]"')  # in a cell, a sign of cutting at the wrong one
 _STAND_IN = b"\xff"  # for a separator of several bytes; UTF-8 never has it
 _USUALLY = 0.8
 
@@ -125,4 +126,5 @@ def _fit(sample: Cells) -> tuple[float, ...]:
             count for cell, count in zip(cells.values, counts.tolist(), strict=True) if '"' in cell
         )
         return 1, n_rows.max() / len(widths), -n_quotes
-    return 0, -(np.count_nonzero(counts) + (counts.sum() < widths.sum())) / widths.sum()
+    n_distinct = np.count_nonzero(counts) + (counts.sum() < widths.sum())
+    return 0, not any(map(_QUOTED_AFTER_SEPARATOR.search, cells.values)), -n_distinct / widths.sum()
