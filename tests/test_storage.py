@@ -174,3 +174,9 @@ def test_a_changed_digit_in_the_header_is_noticed(path):
     path.write_bytes(path.read_bytes().replace(b'"n_transactions":4', b'"n_transactions":5'))
     with pytest.raises(bk.InputError, match="header has changed"):
         bk.load(path)
+
+
+def test_a_lone_surrogate_beside_its_escape_is_refused(tmp_path):
+    with pytest.raises(bk.InputError, match="same text"):
+        bk.mine_itemsets([["a\udc80", "a\\udc80"]], min_count=1).write(tmp_path / "out.parquet")
+    assert not list(tmp_path.iterdir())

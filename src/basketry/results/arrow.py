@@ -31,8 +31,13 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     )
 
 
+def utf8(text: str) -> bytes:
+    """Arrow has no lone surrogates, so those are escaped."""
+    return text.encode(errors="backslashreplace")
+
+
 def _from_texts(texts: Sequence[str]) -> pa.Array:
-    encoded = [text.encode(errors="backslashreplace") for text in texts]
+    encoded = list(map(utf8, texts))
     offsets = shortened(offsets_of(list(map(len, encoded))))
     kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]

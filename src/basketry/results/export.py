@@ -55,7 +55,7 @@ def _opened(target: Target) -> AbstractContextManager[BinaryIO]:
     return atomic_write(target) if isinstance(target, str | os.PathLike) else nullcontext(target)
 
 
-def check_labels(labels: Sequence[Any]) -> None:
+def check_exportable(labels: Sequence[Any]) -> None:
     """Raises unless the labels share a scalar type. Otherwise two could read alike, as 1 and "1" do."""
     if set(map(type, labels)) not in ({str}, {int}, set()):
         from basketry.results.arrow import from_labels
@@ -103,7 +103,7 @@ def write(
     if first is None:
         raise ValueError("There are no batches to write; an empty result is one batch of no rows.")
     origin = first.origin.exported(labels)
-    check_labels(origin.catalogue.labels)
+    check_exportable(origin.catalogue.labels)
     n_rows = 0
 
     def pieces() -> Iterator[Mapping[str, Column]]:

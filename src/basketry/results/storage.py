@@ -64,7 +64,8 @@ def _key_state(key: Any) -> Any:
 
 
 def _shared(table: str, origin: Origin, added: list[str]) -> dict[str, Any]:
-    if len(origin.catalogue.code_of) < len(origin.catalogue):
+    labels = origin.catalogue.labels
+    if len({arrow.utf8(label) if type(label) is str else label for label in labels}) < len(labels):
         raise InputError(
             "Two labels have the same text, so the result could not be read back. Rename one of them."
         )

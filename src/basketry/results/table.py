@@ -169,10 +169,10 @@ class Table(Columns, Displayed, ArrowStream):
         """A pandas frame with tuples of labels."""
         import pandas as pd
 
-        from basketry.results.export import check_labels
+        from basketry.results.export import check_exportable
 
         names = self._origin.exported(labels).catalogue.labels
-        check_labels(names)
+        check_exportable(names)
         n_codes = sum(len(column.codes) for column in self._lists.values())
         self._origin.require_memory(
             len(self) * (16 * len(self.columns) + 64 * len(self._lists)) + 8 * n_codes, "A frame"
