@@ -180,3 +180,11 @@ def test_a_lone_surrogate_beside_its_escape_is_refused(tmp_path):
     with pytest.raises(bk.InputError, match="same text"):
         bk.mine_itemsets([["a\udc80", "a\\udc80"]], min_count=1).write(tmp_path / "out.parquet")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_added_column_may_be_empty_for_a_whole_piece(tmp_path, monkeypatch):
+    monkeypatch.setattr("basketry.results.columns._ROWS_PER_PIECE", 1)
+    notes = [None, "new", None]
+    found = bk.mine_itemsets([["tea", "jam"]], min_count=1).with_columns(note=notes)
+    found.write(tmp_path / "out.parquet")
+    assert bk.load(tmp_path / "out.parquet")["note"].tolist() == notes

@@ -80,7 +80,7 @@ def _lists(column: Ragged | Nested, labels: pa.Array | None) -> tuple[Any, Any]:
     return column.short_offsets(), column.codes if labels is None else labels.take(from_numpy(column.codes))
 
 
-def _other_values(name: str, values: NDArray[Any]) -> pa.Array:
+def from_values(name: str, values: NDArray[Any]) -> pa.Array:
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError) as error:
@@ -99,7 +99,7 @@ def table_of(columns: Mapping[str, Column], dictionary: Any, plain: bool = False
         elif column.dtype in NUMBER_FORMATS:
             shared[name] = frozen(column)
         else:
-            converted.append((len(shared) + len(converted), name, _other_values(name, column)))
+            converted.append((len(shared) + len(converted), name, from_values(name, column)))
     table = pa.Table.from_batches([pa.record_batch(Batch(shared, None if plain else dictionary))])
     for position, name, values in converted:
         table = table.add_column(position, name, values)

@@ -123,7 +123,7 @@ def write(
 
         header = storage.header_of(type(first).__name__, origin, list(first._added), first._notes)
         with _opened(target) as file:
-            storage.write(pieces(), header, origin, file)
+            storage.write(pieces(), header, origin, first._added, file)
     else:
         _write_text(pieces(), origin.catalogue.labels, first._added, target, format)
     return n_rows

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from basketry.errors import InputError
 from basketry.input.label_state import to_json
@@ -96,12 +97,21 @@ def write_table(table: pa.Table, header: str, file: BinaryIO) -> None:
     pq.write_table(table.replace_schema_metadata({HEADER_KEY: header}), file, **_PARQUET_OPTIONS)
 
 
-def write(batches: Iterable[Mapping[str, Column]], header: str, origin: Origin, file: BinaryIO) -> None:
+def write(
+    batches: Iterable[Mapping[str, Column]],
+    header: str,
+    origin: Origin,
+    added: Mapping[str, NDArray[Any]],
+    file: BinaryIO,
+) -> None:
+    """The `added` columns give their types, since one batch of them might hold only None."""
     dictionary = arrow.dictionary_of(origin)
     tables = (arrow.table_of(columns, dictionary, plain=True) for columns in batches)
     first = next(tables)
     group_bytes = min(_ROW_GROUP_BYTES, (origin.memory_limit or 2**62) // 4)
-    schema = first.schema.with_metadata({HEADER_KEY: header})
+    types = {name: arrow.from_values(name, own).type for name, own in added.items() if own.dtype == object}
+    fields = [field.with_type(types.get(field.name, field.type)) for field in first.schema]
+    schema = pa.schema(fields, {HEADER_KEY: header})
     with pq.ParquetWriter(file, schema, **_PARQUET_OPTIONS) as writer:
         held: list[pa.Table] = []
         held_bytes = 0
@@ -109,6 +119,6 @@ def write(batches: Iterable[Mapping[str, Column]], header: str, origin: Origin, 
             if held_bytes >= group_bytes:
                 writer.write_table(pa.concat_tables(held))
                 held, held_bytes = [], 0
-            held.append(table)
+            held.append(table if table.schema == schema else table.cast(schema))
             held_bytes += table.nbytes
         writer.write_table(pa.concat_tables(held))
