@@ -261,3 +261,13 @@ def test_added_columns_keep_missing_values_times_and_their_place():
     assert tuple(result.to_arrow().column_names) == result.columns
     with pytest.raises(ValueError, match="'mixed' share no Arrow type"):
         result.with_columns(mixed=[1, "a"]).to_arrow()
+
+
+def test_masked_values_of_an_added_column_are_missing():
+    table = bk.mine_itemsets([[1, 2]], min_count=1)
+    hidden = [False, True, False]
+    table = table.with_columns(
+        price=np.ma.array([1.5, 2, 3], mask=hidden), stock=np.ma.array([1, 2, 3], mask=hidden)
+    )
+    assert np.isnan(table["price"]).tolist() == hidden
+    assert table.to_arrow()["stock"].to_pylist() == [1, None, 3]

@@ -26,7 +26,9 @@ def _assemble(kind: type[Columns], lists: Any, counts: Any, origin: Origin, adde
 
 
 def _own_copy(given: ArrayLike) -> NDArray[Any]:
-    """Text stays Python's, and pandas' marks for a missing value become None."""
+    """Text stays Python's, and masked values and pandas' marks for a missing value become None or NaN."""
+    if isinstance(given, np.ma.MaskedArray) and given.mask.any():
+        given = given.filled(np.nan) if given.dtype.kind == "f" else given.tolist()
     values = np.array(given, object if np.asarray(given).dtype.kind in "US" else None)
     if values.dtype == object and values.ndim == 1 and "pandas" in sys.modules:
         pandas = sys.modules["pandas"]
