@@ -1,11 +1,12 @@
 /* Counts a table of itemsets. Each worker keeps the covers of a chain of subsets of its last row, and goes on from
  * the longest that the next row contains, so rows with a common prefix share its intersections. */
 #include "base/arena.h"
+#include "base/pacer.h"
 #include "base/tasks.h"
 #include "data/covers.h"
 #include "data/lists.h"
 
-enum { CHAIN = 32, ROWS_PER_TASK = 512, POLL_EVERY_STEPS = 1 << 20 };
+enum { CHAIN = 32, ROWS_PER_TASK = 512 };
 
 typedef struct link {
     uint32_t item;
@@ -20,11 +21,10 @@ typedef struct chain {
     uint8_t *pending; /* by item: in this row and not yet in the chain */
     uint8_t *in_next; /* by item: in the next row */
     uint64_t *order;
-    uint64_t steps;
+    bk_pacer pacer;
 } chain;
 
 typedef struct counting {
-    bk_context *context;
     const bk_counter *counter;
     const bk_lists *itemsets;
     int64_t *counts;
@@ -46,7 +46,7 @@ static bool list_baskets(chain *self, size_t n_words, bk_cover *cover) {
 /* With `count_only` the result may lack its baskets. It is written to `a`. */
 static bool intersect(const bk_counter *counter, chain *self, bk_cover *a, bk_cover b, bool count_only) {
     if (a->is_bitmap && b.is_bitmap) {
-        self->steps += counter->n_words;
+        self->pacer.work += counter->n_words;
         if (count_only) {
             a->count = (uint32_t)counter->kernels->count_both(a->bits, b.bits, counter->n_words);
             return true;
@@ -61,7 +61,7 @@ static bool intersect(const bk_counter *counter, chain *self, bk_cover *a, bk_co
     bk_cover walked = walk_a ? *a : b, tested = walk_a ? b : *a;
     uint32_t *baskets = BK_TAKE(&self->arena, uint32_t, walked.count);
     if (!baskets) return false;
-    self->steps += walked.count;
+    self->pacer.work += walked.count;
     *a = (bk_cover){.baskets = baskets, .count = bk_cover_select(&tested, walked.baskets, walked.count, baskets)};
     return true;
 }
@@ -102,7 +102,7 @@ static bool count_row(const counting *job, chain *self, uint64_t row) {
     if (size < 2 || size > CHAIN) {
         uint32_t *items = (uint32_t *)self->order;
         job->counts[row] = bk_counter_count(counter, items, bk_read_row(job->itemsets, row, items), UINT32_MAX);
-        self->steps += size * counter->n_words;
+        self->pacer.work += size * counter->n_words;
         return true;
     }
     uint32_t n_others = plan_row(job, self, row);
@@ -129,11 +129,7 @@ static void count_rows(void *state, uint64_t task, uint32_t worker) {
     chain *self = &job->chains[worker];
     uint64_t end = bk_part_start(job->itemsets->n_rows, job->n_tasks, task + 1);
     for (uint64_t row = bk_part_start(job->itemsets->n_rows, job->n_tasks, task); row < end; row++) {
-        if (!count_row(job, self, row)) return;
-        if (self->steps >= POLL_EVERY_STEPS) {
-            self->steps = 0;
-            if (!bk_poll(job->context)) return;
-        }
+        if (!count_row(job, self, row) || !bk_pace(&self->pacer, 1)) return;
     }
 }
 
@@ -146,18 +142,15 @@ static bool count_given(bk_context *context, const bk_transactions *transactions
     if (!n_tasks) return true;
     bk_phase(context, "count", n_tasks);
     uint32_t n_workers = bk_workers_for(context, (double)itemsets->n_rows * (30 + transactions->n_baskets / 256.0));
-    counting job = {context,
-                    bk_counter_create_for(context, transactions, itemsets),
-                    itemsets,
-                    counts,
-                    BK_NEW(context, chain, n_workers),
-                    n_tasks};
+    counting job = {bk_counter_create_for(context, transactions, itemsets), itemsets, counts,
+                    BK_NEW(context, chain, n_workers), n_tasks};
     for (uint32_t worker = 0; bk_running(context) && worker < n_workers; worker++) {
         job.chains[worker] = (chain){
             .arena = {.context = context},
             .pending = BK_NEW_ZEROED(context, uint8_t, transactions->n_items),
             .in_next = BK_NEW_ZEROED(context, uint8_t, transactions->n_items),
             .order = BK_NEW(context, uint64_t, longest),
+            .pacer = {.context = context},
         };
     }
     return bk_running(context) && bk_run_tasks(context, n_workers, n_tasks, count_rows, &job);

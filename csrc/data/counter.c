@@ -1,6 +1,7 @@
 #include "data/covers.h"
 
 #include "base/memory.h"
+#include "base/pacer.h"
 #include "data/lists.h"
 
 enum {
@@ -8,7 +9,6 @@ enum {
     BITMAP_DENSITY = 256,
     /* Merging two lists loses to binary searches once one is this many times longer. */
     SEARCH_FROM_RATIO = 8,
-    POLL_EVERY_CODES = 1 << 18,
 };
 
 static uint32_t bitmap_threshold(const bk_context *context, uint32_t n_baskets) {
@@ -34,19 +34,17 @@ static bool fill_covers(bk_context *context, const bk_transactions *transactions
         covers[item].bits = next;
         next += cover_words(counter, &covers[item]);
     }
-    int64_t at = 0, next_poll = POLL_EVERY_CODES;
+    bk_pacer pacer = {.context = context};
     for (uint32_t basket = 0; basket < transactions->n_baskets; basket++) {
-        for (int64_t end = transactions->offsets[basket + 1]; at < end; at++) {
+        int64_t start = transactions->offsets[basket], end = transactions->offsets[basket + 1];
+        for (int64_t at = start; at < end; at++) {
             bk_cover *cover = &covers[transactions->items[at]];
             if (cover->is_bitmap)
                 cover->bits[basket / 64] |= 1ull << basket % 64;
             else if (cover->count)
                 *cover->baskets++ = basket;
         }
-        if (at + basket >= next_poll) {
-            next_poll = at + basket + POLL_EVERY_CODES;
-            if (!bk_poll(context)) return false;
-        }
+        if (!bk_pace(&pacer, (uint64_t)(end - start) + 1)) return false;
     }
     for (uint32_t item = 0; item < transactions->n_items; item++)
         if (!covers[item].is_bitmap) covers[item].baskets -= covers[item].count;
@@ -78,6 +76,7 @@ bk_counter *bk_counter_create(bk_context *context, const bk_transactions *transa
 bk_counter *bk_counter_create_for(bk_context *context, const bk_transactions *transactions, const bk_lists *itemsets) {
     bk_counter *counter = empty_counter(context, transactions);
     if (!counter) return NULL;
+    bk_pacer pacer = {.context = context};
     for (int64_t at = itemsets->offsets[0]; at < itemsets->offsets[itemsets->n_rows]; at++) {
         uint32_t item = bk_code_at(itemsets->codes, itemsets->code_width, (uint64_t)at);
         if (item >= transactions->n_items) {
@@ -85,7 +84,7 @@ bk_counter *bk_counter_create_for(bk_context *context, const bk_transactions *tr
             return NULL;
         }
         counter->covers[item].count = transactions->item_counts[item];
-        if (at % POLL_EVERY_CODES == 0 && !bk_poll(context)) return NULL;
+        if (!bk_pace(&pacer, 1)) return NULL;
     }
     return fill_covers(context, transactions, counter) ? counter : NULL;
 }

@@ -1,7 +1,6 @@
 #include "data/recode.h"
 
 #include "base/memory.h"
-#include "base/tasks.h"
 #include "data/lists.h"
 
 bool bk_rank_items(bk_context *context, const uint32_t *item_counts, uint32_t n_items, uint32_t min_count,
@@ -23,24 +22,5 @@ bool bk_rank_items(bk_context *context, const uint32_t *item_counts, uint32_t n_
         out->counts[rank] = item_counts[item];
     }
     bk_free(context, keys);
-    return true;
-}
-
-bool bk_recode(bk_context *context, const bk_transactions *transactions, const bk_ranking *ranking, bk_lists *out) {
-    uint64_t n_codes = 0;
-    for (uint32_t rank = 0; rank < ranking->n_ranks; rank++)
-        n_codes += transactions->item_counts[ranking->item_of_rank[rank]];
-    if (!bk_lists_alloc(context, transactions->n_baskets, n_codes, sizeof(uint32_t), out)) return false;
-    uint32_t *ranks = out->codes;
-    int64_t end = 0;
-    for (uint32_t basket = 0; basket < transactions->n_baskets; basket++) {
-        for (int64_t at = transactions->offsets[basket]; at < transactions->offsets[basket + 1]; at++) {
-            ranks[end] = ranking->rank_of_item[transactions->items[at]];
-            end += ranks[end] != BK_NO_ITEM;
-        }
-        out->offsets[basket + 1] = end;
-        bk_sort_codes(ranks + out->offsets[basket], bk_row_size(out, basket));
-        if (basket % 1024 == 0 && !bk_poll(context)) return false;
-    }
     return true;
 }

@@ -1,4 +1,4 @@
-/* The baskets as every miner wants them: only the items that matter, numbered by descending count. */
+/* New codes for the items that matter, by descending count. */
 #ifndef BK_DATA_RECODE_H
 #define BK_DATA_RECODE_H
 
@@ -14,8 +14,5 @@ typedef struct bk_ranking {
 /* Ranks the items whose entry in `item_counts` reaches `min_count`. */
 bool bk_rank_items(bk_context *context, const uint32_t *item_counts, uint32_t n_items, uint32_t min_count,
                    bk_ranking *out);
-
-/* One row per basket, of ascending 4-byte ranks. */
-bool bk_recode(bk_context *context, const bk_transactions *transactions, const bk_ranking *ranking, bk_lists *out);
 
 #endif

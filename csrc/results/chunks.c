@@ -11,6 +11,7 @@ enum {
     /* Workers that run ahead of a slow consumer stop here. */
     MAX_WORDS_WAITING = 1 << 22,
     WORDS_PER_EMPTY_CHUNK = 64,
+    LIMIT_PER_BUFFER_WORD = 256,
 };
 
 void bk_chunks_init(bk_chunks *chunks, bk_context *context) {
@@ -110,6 +111,8 @@ bool bk_writer_turn(bk_writer *writer, size_t n_words) {
         if (!following || !complete_chunk(writer, following)) return false;
     }
     size_t usual = context->settings.always_split ? 0 : BK_MIN(BK_MAX(4 * capacity, FIRST_BUFFER_WORDS), CHUNK_WORDS);
+    /* Each worker has a buffer, and together they must not use up a small limit. */
+    if (context->settings.memory_limit) usual = BK_MIN(usual, context->settings.memory_limit / LIMIT_PER_BUFFER_WORD);
     if (capacity < BK_MAX(usual, n_words)) {
         capacity = BK_MAX(usual, n_words);
         uint32_t *buffer = BK_NEW(context, uint32_t, capacity);

@@ -45,7 +45,7 @@ typedef struct bk_writer {
     bk_arena storage;
 } bk_writer;
 
-/* Set the first five fields afterwards. The lock and the condition need no destruction on supported systems. */
+/* Set the sizes and the consumer afterwards. The lock and the condition need no destruction on supported systems. */
 void bk_chunks_init(bk_chunks *chunks, bk_context *context);
 void bk_writer_init(bk_writer *writer, bk_chunks *chunks);
 

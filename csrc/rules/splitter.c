@@ -5,7 +5,7 @@
 #include "rules/thresholds.h"
 
 enum {
-    POLL_EVERY_STEPS = 1 << 16,
+    WORK_PER_ITEM = 4,
     /* Fewer movable items than this give too few rules to be worth a look ahead. */
     LOOK_AHEAD_FROM = 20,
     LIFT_BOUND_FROM = 6,
@@ -29,7 +29,6 @@ struct bk_splitter {
     level *levels;
     uint32_t *mask, *candidates, *side, *side_positions, *left_out;
     uint64_t *keys; /* by position */
-    uint64_t steps;
 
     bk_rule rule;
     uint64_t whole_hash, consequent_hash;
@@ -42,8 +41,10 @@ bk_splitter *bk_splitter_create(bk_context *context, const bk_rule_query *query,
                                 uint32_t longest, bk_rule_fn report, void *state) {
     bk_splitter *self = BK_NEW(context, bk_splitter, 1);
     if (!self) return NULL;
-    *self = (bk_splitter){
-        .subsets = {.context = context, .source = *source}, .query = *query, .report = report, .state = state};
+    *self = (bk_splitter){.subsets = {.context = context, .source = *source, .pacer = {.context = context}},
+                          .query = *query,
+                          .report = report,
+                          .state = state};
     self->arena.context = context;
     self->levels = BK_TAKE(&self->arena, level, longest);
     self->keys = BK_TAKE(&self->arena, uint64_t, longest);
@@ -81,7 +82,7 @@ static bk_subset list_side(bk_splitter *self, bool consequent) {
         self->side_positions[position] = size;
         size += bk_mask_has(self->mask, position) == consequent;
     }
-    self->steps += self->rule.n_items;
+    self->subsets.pacer.work += WORK_PER_ITEM * self->rule.n_items;
     return (bk_subset){self->side, size, size,
                        consequent ? self->consequent_hash : self->whole_hash - self->consequent_hash};
 }
@@ -192,9 +193,7 @@ BK_INLINE bool try_moves(bk_splitter *self, uint32_t n_positions, uint32_t antec
     top->n_positions = self->rule.consequent_size + 1 < self->largest ? n_passed : 0;
     top->next = 0;
     if (self->subsets.source.counter && !look_ahead(self, top, depth)) return false;
-    if ((self->steps += n_positions) < POLL_EVERY_STEPS) return true;
-    self->steps = 0;
-    return bk_poll(self->subsets.context);
+    return bk_pace(&self->subsets.pacer, WORK_PER_ITEM * n_positions);
 }
 
 /* Moving an item out of an antecedent gains the baskets that lack it alone. Two items gain different baskets, so

@@ -8,7 +8,6 @@ enum {
     ITEMS_PER_ENTRY = 8,
     LONGEST_REMEMBERED = 64,
     POSITIONS_PER_PASS = 64,
-    POLL_EVERY_STEPS = 1 << 20,
 };
 
 typedef struct bk_remembered {
@@ -72,10 +71,7 @@ static bool may_count(bk_subsets *subsets, uint64_t n_items) {
         subsets->lacked_count = true;
         return false;
     }
-    subsets->steps += n_items * (subsets->source.n_baskets / 64 + 1);
-    if (subsets->steps < POLL_EVERY_STEPS) return true;
-    subsets->steps = 0;
-    return bk_poll(subsets->context);
+    return bk_pace(&subsets->pacer, n_items * (subsets->source.n_baskets / 64 + 1));
 }
 
 bool bk_subsets_count(bk_subsets *subsets, const bk_subset *subset, uint32_t *count) {

@@ -2,6 +2,7 @@
 #ifndef BK_RULES_SUBSETS_H
 #define BK_RULES_SUBSETS_H
 
+#include "base/pacer.h"
 #include "data/counter.h"
 #include "results/index.h"
 
@@ -20,7 +21,7 @@ typedef struct bk_subsets {
     bk_context *context;
     bk_subset_source source;
     bool lacked_count; /* the source did not know a count, and has no counter */
-    uint64_t steps;    /* since the last poll */
+    bk_pacer pacer;
     struct bk_remembered *remembered;
     uint32_t *remembered_items;
     uint32_t capacity, n_remembered_items;

@@ -15,9 +15,15 @@ static void add_lists(uint64_t *fingerprint, const bk_lists *lists) {
     add_bytes(fingerprint, lists->codes, (size_t)lists->offsets[lists->n_rows] * lists->code_width);
 }
 
+static void take_lists(uint64_t *fingerprint, bk_lists copy) {
+    add_lists(fingerprint, &copy);
+    free(copy.offsets);
+}
+
 static bk_status take_itemsets(bk_status status, bk_itemsets *found, uint64_t *fingerprint) {
-    CHECK(status == BK_OK || (!found->items.n_rows && !found->items.offsets && !found->counts));
-    add_lists(fingerprint, &found->items);
+    CHECK(status == BK_OK ||
+          (!found->items.n_rows && !found->items.offsets && !found->short_offsets && !found->counts));
+    if (status == BK_OK) take_lists(fingerprint, with_long_offsets(found->items, found->short_offsets));
     add_bytes(fingerprint, found->counts, found->items.n_rows * sizeof(int64_t));
     bk_itemsets_release(found);
     return status;
@@ -25,8 +31,10 @@ static bk_status take_itemsets(bk_status status, bk_itemsets *found, uint64_t *f
 
 static bk_status take_rules(bk_status status, bk_rules *found, uint64_t *fingerprint) {
     CHECK(status == BK_OK || (!found->antecedents.n_rows && !found->counts));
-    add_lists(fingerprint, &found->antecedents);
-    add_lists(fingerprint, &found->consequents);
+    if (status == BK_OK) {
+        take_lists(fingerprint, side_of(found, BK_ANTECEDENT));
+        take_lists(fingerprint, side_of(found, BK_CONSEQUENT));
+    }
     add_bytes(fingerprint, found->counts, found->antecedents.n_rows * sizeof(int64_t));
     add_bytes(fingerprint, found->antecedent_counts, found->antecedents.n_rows * sizeof(uint32_t));
     add_bytes(fingerprint, found->consequent_counts, found->antecedents.n_rows * sizeof(uint32_t));
@@ -72,6 +80,7 @@ JOB(load) {
 JOB(itemsets) {
     const bk_transactions *baskets = given->data.transactions;
     bk_query query = query_of(given, variant);
+    query.short_offsets = variant % 2 == 0;
     bk_itemsets found;
     bk_tally tally;
     switch (variant / N_KINDS) {
@@ -87,6 +96,7 @@ JOB(itemsets) {
 JOB(rules) {
     const bk_transactions *baskets = given->data.transactions;
     bk_query query = query_of(given, variant);
+    query.short_offsets = variant % 2 == variant / N_KINDS % 2;
     bk_rule_query rule_query = {.min_confidence = 0.6, .max_consequent = variant / N_KINDS % 2};
     bk_rules found;
     uint32_t floor;

@@ -96,6 +96,22 @@ set row_set(const sample *data, const bk_lists *lists, uint64_t row) {
     return items;
 }
 
+bk_lists with_long_offsets(bk_lists lists, const int32_t *short_offsets) {
+    CHECK(!lists.offsets != !short_offsets);
+    int64_t *offsets = calloc(lists.n_rows + 1, sizeof *offsets);
+    for (uint64_t row = 0; row <= lists.n_rows; row++)
+        offsets[row] = short_offsets ? short_offsets[row] : lists.offsets[row];
+    CHECK(offsets[0] == 0);
+    lists.offsets = offsets;
+    return lists;
+}
+
+bk_lists side_of(const bk_rules *rules, int side) {
+    if (side == BK_ANTECEDENT) return with_long_offsets(rules->antecedents, rules->short_offsets);
+    const int32_t *first = rules->short_offsets;
+    return with_long_offsets(rules->consequents, first ? first + rules->antecedents.n_rows + 1 : NULL);
+}
+
 uint64_t itemset_fingerprint(set items, uint64_t count) {
     return mix(mix(mix(count) + (uint64_t)items) + (uint64_t)(items >> 64));
 }
@@ -107,17 +123,22 @@ uint64_t rule_fingerprint(set antecedent, set consequent, uint64_t count, uint64
 }
 
 uint64_t itemsets_fingerprint(const sample *data, const bk_itemsets *itemsets) {
+    bk_lists items = with_long_offsets(itemsets->items, itemsets->short_offsets);
     uint64_t sum = 0;
-    for (uint64_t row = 0; row < itemsets->items.n_rows; row++)
-        sum += itemset_fingerprint(row_set(data, &itemsets->items, row), itemsets->counts[row]);
+    for (uint64_t row = 0; row < items.n_rows; row++)
+        sum += itemset_fingerprint(row_set(data, &items, row), itemsets->counts[row]);
+    free(items.offsets);
     return sum;
 }
 
 uint64_t rules_fingerprint(const sample *data, const bk_rules *rules) {
+    bk_lists left = side_of(rules, BK_ANTECEDENT), right = side_of(rules, BK_CONSEQUENT);
     uint64_t sum = 0;
-    for (uint64_t row = 0; row < rules->antecedents.n_rows; row++)
-        sum += rule_fingerprint(row_set(data, &rules->antecedents, row), row_set(data, &rules->consequents, row),
-                                rules->counts[row], rules->antecedent_counts[row], rules->consequent_counts[row]);
+    for (uint64_t row = 0; row < left.n_rows; row++)
+        sum += rule_fingerprint(row_set(data, &left, row), row_set(data, &right, row), rules->counts[row],
+                                rules->antecedent_counts[row], rules->consequent_counts[row]);
+    free(left.offsets);
+    free(right.offsets);
     return sum;
 }
 

@@ -35,6 +35,10 @@ void load_sample(sample *data);
 void free_sample(sample *data);
 set row_set(const sample *data, const bk_lists *lists, uint64_t row);
 
+/* A copy of `lists` with offsets of its own, which the caller frees. `short_offsets` may be NULL. */
+bk_lists with_long_offsets(bk_lists lists, const int32_t *short_offsets);
+bk_lists side_of(const bk_rules *rules, int side);
+
 /* Fingerprints of rows add up, so a sum stands for a result in any order. */
 uint64_t itemset_fingerprint(set items, uint64_t count);
 uint64_t rule_fingerprint(set antecedent, set consequent, uint64_t count, uint64_t antecedent_count,

@@ -108,8 +108,10 @@ static void check_given_rows(const inputs *given) {
     double *figures;
     REFUSED(bk_count_given(context, given->data.transactions, &unknown, &count));
     count = 1;
-    REFUSED(bk_split_itemsets(context, &(bk_itemsets){unknown, &count, NULL}, &origin, &(bk_rule_query){0}, &rules, NULL));
-    REFUSED(bk_split_itemsets(context, &(bk_itemsets){descending, &count, NULL}, &origin, &(bk_rule_query){0}, &rules, NULL));
+    REFUSED(
+        bk_split_itemsets(context, &(bk_itemsets){unknown, &count, NULL}, &origin, &(bk_rule_query){0}, &rules, NULL));
+    REFUSED(bk_split_itemsets(context, &(bk_itemsets){descending, &count, NULL}, &origin, &(bk_rule_query){0}, &rules,
+                              NULL));
     REFUSED(bk_recommend(context, given->recommender, &unknown, NULL, 1, &advice));
     REFUSED(bk_recommender_create(context, &descending, &descending, &(int64_t){1}, 1, 2, NULL, &recommender));
     REFUSED(bk_measure_log_fisher(context, &(bk_rule_counts){1, 5, &count, NULL, NULL}, &figures));

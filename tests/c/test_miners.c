@@ -43,6 +43,20 @@ static void check_top(bk_context *context, const trial *self) {
     check_rules(self, &rules, self->top_rules);
 }
 
+/* Only rules that are split in blocks take the hint. */
+static void check_short_offsets(bk_context *context, const trial *self) {
+    bk_query query = self->query;
+    query.short_offsets = true;
+    bk_itemsets found;
+    OK(bk_mine_itemsets(context, self->data->transactions, &query, &found));
+    CHECK(found.short_offsets);
+    check_itemsets(self, &found);
+    bk_rules rules;
+    OK(bk_mine_rules(context, self->data->transactions, &query, &self->rule_query, &rules));
+    CHECK(rules.short_offsets || query.kind != BK_FREQUENT || query.min_size > 2 || query.containing.n_items);
+    check_rules(self, &rules, self->rules);
+}
+
 static void check_engine(bk_context *context, trial *self) {
     const bk_transactions *transactions = self->data->transactions;
     bk_itemsets found;
@@ -69,6 +83,7 @@ static void check_engine(bk_context *context, trial *self) {
     self->streamed = 0;
     OK(bk_stream_itemsets(context, transactions, &self->query, add_batch, self));
     CHECK(self->streamed == self->itemsets);
+    check_short_offsets(context, self);
     check_top(context, self);
 }
 
