@@ -29,12 +29,6 @@ void bk_keep(void *block);
 /* Fails the job unless `bytes` more would fit the limit, so that a result is refused before it is built. */
 bool bk_would_fit(bk_context *context, double bytes);
 
-/* Workers that meet in a fresh huge page each clear a copy of it. Touching its pages beforehand, each by one
- * worker, avoids that. This touches part `part` of `n_parts` of the block, writing zeros. */
-static inline void bk_touch_pages(void *block, size_t bytes, size_t n_parts, size_t part) {
-    for (size_t at = part * BK_HUGE_PAGE; at < bytes; at += n_parts * BK_HUGE_PAGE) ((char *)block)[at] = 0;
-}
-
 /* For the context itself. */
 void *bk_alloc_unowned(bk_context *context, size_t bytes);
 void bk_settle_blocks(bk_context *context, bool succeeded);

@@ -51,14 +51,24 @@ bool bk_run_tasks(bk_context *context, uint32_t n_workers, uint64_t n_tasks, bk_
     return bk_run_workers(context, (uint32_t)BK_MIN(n_workers, n_tasks), drain_queue, &queue);
 }
 
-static void touch_page(void *block, uint64_t page, uint32_t worker) {
+typedef struct fresh_pages {
+    bk_context *context;
+    char *block;
+    uint64_t bytes;
+    _Atomic uint64_t next;
+} fresh_pages;
+
+/* These are not tasks, since they do not advance the phase. */
+static void touch_pages(void *state, uint32_t worker) {
     (void)worker;
-    ((char *)block)[page * BK_HUGE_PAGE] = 0;
+    fresh_pages *pages = state;
+    for (uint64_t at; bk_poll(pages->context) && (at = atomic_fetch_add(&pages->next, BK_HUGE_PAGE)) < pages->bytes;)
+        pages->block[at] = 0;
 }
 
 void *bk_alloc_shared(bk_context *context, uint32_t n_workers, uint64_t count, size_t size) {
-    void *block = bk_alloc_zeroed(context, count, size);
-    if (!block || n_workers < 2) return block;
-    return bk_run_tasks(context, n_workers, (count * size + BK_HUGE_PAGE - 1) / BK_HUGE_PAGE, touch_page, block) ? block
-                                                                                                                 : NULL;
+    fresh_pages pages = {context, bk_alloc_zeroed(context, count, size), count * size, 0};
+    if (!pages.block || n_workers < 2) return pages.block;
+    n_workers = (uint32_t)BK_MIN(n_workers, pages.bytes / BK_HUGE_PAGE + 1);
+    return bk_run_workers(context, n_workers, touch_pages, &pages) ? pages.block : NULL;
 }

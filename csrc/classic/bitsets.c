@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/sort.h"
 #include "kernels/kernels.h"
 
 /* An item is common if at least one row in this many holds it. */

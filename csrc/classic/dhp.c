@@ -1,6 +1,7 @@
 /* Direct hashing and pruning (Park, Chen and Yu 1995). Each pass counts the candidates in every transaction, hashes
  * the itemsets one larger that could be frequent, and passes on only the items of those. */
 #include "classic/buckets.h"
+#include "data/sort.h"
 
 /* Buckets for the next pass per candidate of this one, unless the size is set. */
 enum { BUCKETS_PER_CANDIDATE = 8, LOOKUP_WORK = 4 };

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "classic/query.h"
+#include "data/sort.h"
 
 /* No shorter itemset has enough subsets to matter. */
 enum { SHORTEST_THREAT = 24, BYTES_PER_ITEMSET = 16 };

@@ -51,31 +51,13 @@ static bool read_roles(bk_context *context, uint32_t n_items, const bk_query *qu
  * `hidden`. Closed sets that are too rare go as well. */
 static bool restrict_baskets(bk_run *run, const bk_roles *roles, uint8_t hidden, uint32_t min_count) {
     bk_context *context = run->context;
-    const bk_transactions *all = run->transactions;
-    bk_transactions *kept = BK_NEW(context, bk_transactions, 1);
-    uint32_t *closed_counts = run->closed_counts ? BK_NEW(context, uint32_t, all->n_baskets) : NULL;
-    if (!kept) return false;
-    *kept = (bk_transactions){.n_items = all->n_items,
-                              .longest = all->longest,
-                              .offsets = BK_NEW_ZEROED(context, int64_t, (uint64_t)all->n_baskets + 1),
-                              .items = BK_NEW(context, uint32_t, all->offsets[all->n_baskets]),
-                              .item_counts = BK_NEW_ZEROED(context, uint32_t, all->n_items)};
-    if (!bk_running(context)) return false;
-    for (uint32_t basket = 0; basket < all->n_baskets; basket++) {
-        if (basket % 1024 == 0 && !bk_poll(context)) return false;
-        if (closed_counts && run->closed_counts[basket] < min_count) break;
-        int64_t start = kept->offsets[kept->n_baskets], end = start;
-        uint32_t n_contained = 0;
-        for (int64_t at = all->offsets[basket]; at < all->offsets[basket + 1]; at++) {
-            uint8_t role = roles->of_item[kept->items[end] = all->items[at]];
-            n_contained += role == BK_CONTAINED;
-            end += !(role & hidden);
-        }
-        if (n_contained < run->fixed.n_items) continue;
-        for (int64_t at = start; at < end; at++) kept->item_counts[kept->items[at]]++;
-        if (closed_counts) closed_counts[kept->n_baskets] = run->closed_counts[basket];
-        kept->offsets[++kept->n_baskets] = end;
-    }
+    bk_transactions all = *run->transactions, *kept = BK_NEW(context, bk_transactions, 1);
+    while (run->closed_counts && all.n_baskets && run->closed_counts[all.n_baskets - 1] < min_count) all.n_baskets--;
+    uint32_t *closed_counts = run->closed_counts ? BK_NEW(context, uint32_t, all.n_baskets) : NULL;
+    bk_basket_filter filter = {roles->of_item, BK_CONTAINED, hidden, run->fixed.n_items, all.n_baskets, closed_counts};
+    if (!bk_running(context) || !bk_filter_baskets(context, &all, filter, kept)) return false;
+    for (uint32_t i = 0; closed_counts && i < kept->n_baskets; i++)
+        closed_counts[i] = run->closed_counts[closed_counts[i]];
     run->transactions = kept;
     run->closed_counts = closed_counts;
     return true;

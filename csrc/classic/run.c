@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "data/sort.h"
+
 enum { NANOSECONDS_PER_CODE = 50, PIECES_PER_TASK = 1024, MAX_TASKS = 1024 };
 
 static bool make_workers(bk_run *run) {

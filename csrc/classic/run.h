@@ -5,8 +5,8 @@
 
 #include "base/pacer.h"
 #include "base/tasks.h"
+#include "data/item_ranks.h"
 #include "data/lists.h"
-#include "data/recode.h"
 #include "results/sink.h"
 
 #define BK_NONE UINT32_MAX
@@ -102,13 +102,6 @@ static inline const uint32_t *bk_row(const bk_lists *rows, uint64_t row) {
 static inline uint64_t bk_scramble(uint64_t value) {
     value *= 0x9e3779b97f4a7c15u;
     return (value ^ value >> 32) * 0xd6e8feb86659fd93u;
-}
-
-/* The first place in ascending `values` that holds `value` or more. */
-static inline uint32_t bk_lower_bound(const uint32_t *values, uint32_t n, uint32_t value) {
-    uint32_t start = 0;
-    for (; n > 1; n -= n / 2) start += values[start + n / 2 - 1] < value ? n / 2 : 0;
-    return start + (n && values[start] < value);
 }
 
 /* For each code from `first` up to `n_codes`, the ascending rows that hold it. Lower codes get no rows. */

@@ -5,6 +5,7 @@
 #include "base/tasks.h"
 #include "data/covers.h"
 #include "data/lists.h"
+#include "data/sort.h"
 
 enum { CHAIN = 32, ROWS_PER_TASK = 512 };
 

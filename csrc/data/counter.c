@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/pacer.h"
 #include "data/lists.h"
+#include "data/sort.h"
 
 enum {
     /* An item in one basket of this many gets a bitmap, which then takes at most 32 bytes per occurrence. */
@@ -109,21 +110,16 @@ bool bk_counter_is_generator(const bk_counter *counter, const uint32_t *items, u
     return counter->counting->is_generator(counter, items, n_items, count);
 }
 
-/* The last of `n` ascending numbers that is at most `wanted`, or else the first. */
-static const uint32_t *last_up_to(const uint32_t *numbers, uint32_t n, uint32_t wanted) {
-    for (; n > 1; n -= n / 2) numbers += numbers[n / 2] <= wanted ? n / 2 : 0;
-    return numbers;
-}
-
 static uint32_t select_in_list(const bk_cover *cover, const uint32_t *baskets, uint32_t n_baskets, uint32_t *out) {
     if (!n_baskets || !cover->count) return 0;
-    const uint32_t *list = last_up_to(cover->baskets, cover->count, baskets[0]);
-    uint32_t length = (uint32_t)(last_up_to(cover->baskets, cover->count, baskets[n_baskets - 1]) - list) + 1;
+    uint32_t first = bk_lower_bound(cover->baskets, cover->count, baskets[0]);
+    const uint32_t *list = cover->baskets + first;
+    uint32_t length = bk_lower_bound(list, cover->count - first, baskets[n_baskets - 1] + 1);
     uint32_t n_kept = 0;
     if (length / SEARCH_FROM_RATIO >= n_baskets) {
         for (uint32_t i = 0; i < n_baskets; i++) {
             uint32_t basket = out[n_kept] = baskets[i];
-            n_kept += *last_up_to(list, length, basket) == basket;
+            n_kept += list[bk_lower_bound(list, length - 1, basket)] == basket;
         }
         return n_kept;
     }

@@ -73,11 +73,4 @@ void bk_lists_free(bk_context *context, bk_lists *lists);
 /* Fails the job unless the offsets ascend and rows are within the limit on size. Gives the longest row's size. */
 bool bk_lists_check_offsets(bk_context *context, const bk_lists *lists, uint32_t *longest);
 
-/* Ascending, for short arrays: these do not poll, and the C library sorts a long one with memory of its own. */
-void bk_sort_codes(uint32_t *codes, size_t n);
-void bk_sort_keys(uint64_t *keys, size_t n);
-
-/* Stable, in linear time. `scratch` has room for `n` keys. */
-void bk_sort_by_descending_high_half(uint64_t *keys, uint64_t *scratch, size_t n);
-
 #endif

@@ -1,5 +1,6 @@
 /* Ordering and renumbering a frame's columns. */
 #include "data/lists.h"
+#include "data/sort.h"
 #include "engine/walker.h"
 
 enum { RANK_SORT_UP_TO = 64 };

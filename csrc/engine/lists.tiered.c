@@ -1,6 +1,7 @@
 /* Frames whose rows are lists of slots. A child copies its rows into one buffer and then works in flat loops, because
  * a loop per short row would mispredict its end every time. */
 #include "data/lists.h"
+#include "data/sort.h"
 #include "engine/walker.h"
 
 enum { PREFETCH_AHEAD = 16, CODES_PER_POLL = 1 << 22 };

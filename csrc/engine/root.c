@@ -1,34 +1,12 @@
 /* The root of a search: item constraints become a choice of baskets and an order of columns. */
 #include <string.h>
 
-#include "data/recode.h"
+#include "data/item_ranks.h"
 #include "engine/search.h"
 #include "engine/tuning.h"
 #include "engine/twins.h"
 
 enum { ORDINARY, IN_FOCUS, EXCLUDED, CONTAINED };
-
-/* The baskets that hold all `n_contained` items of that role. */
-static bool select_baskets(bk_context *context, const bk_transactions *all, const uint8_t *roles, uint32_t n_contained,
-                           uint32_t most_baskets, bk_transactions *out) {
-    uint64_t most_codes = BK_MIN((uint64_t)most_baskets * all->longest, (uint64_t)all->offsets[all->n_baskets]);
-    *out = (bk_transactions){.n_items = all->n_items, .longest = all->longest};
-    out->offsets = BK_NEW_ZEROED(context, int64_t, (uint64_t)most_baskets + 1);
-    out->items = BK_NEW(context, uint32_t, most_codes);
-    out->item_counts = BK_NEW_ZEROED(context, uint32_t, all->n_items);
-    if (!bk_running(context)) return false;
-    for (uint32_t basket = 0; basket < all->n_baskets; basket++) {
-        const uint32_t *first = all->items + all->offsets[basket], *end = all->items + all->offsets[basket + 1];
-        if (basket % 4096 == 0 && !bk_poll(context)) return false;
-        uint32_t n_held = 0;
-        for (const uint32_t *item = first; item < end; item++) n_held += roles[*item] == CONTAINED;
-        if (n_held < n_contained) continue;
-        int64_t at = out->offsets[out->n_baskets];
-        for (const uint32_t *item = first; item < end; item++) out->item_counts[out->items[at++] = *item]++;
-        out->offsets[++out->n_baskets] = at;
-    }
-    return true;
-}
 
 static bool load_rows(bk_search_job *job, const bk_transactions *transactions, const uint32_t *slot_of_item) {
     bk_context *context = job->context;
@@ -123,8 +101,8 @@ bool bk_plant_root(bk_search_job *job, const bk_transactions *transactions) {
     }
     bk_transactions selected = *transactions;
     if (most_baskets < query->min_count) return true;
-    if (n_contained && !select_baskets(context, transactions, roles, n_contained, most_baskets, &selected))
-        return false;
+    bk_basket_filter filter = {roles, CONTAINED, 0, n_contained, most_baskets, NULL};
+    if (n_contained && !bk_filter_baskets(context, transactions, filter, &selected)) return false;
     if (selected.n_baskets < query->min_count) return true;
     root->count = selected.n_baskets;
     root->n_base = n_contained;

@@ -1,6 +1,7 @@
 /* Turns the baskets into the root's rows, in parallel over parts of them. */
 #include "base/tasks.h"
 #include "data/lists.h"
+#include "data/sort.h"
 #include "engine/search.h"
 #include "kernels/simd.h"
 
@@ -16,7 +17,6 @@ enum {
 typedef struct loading {
     bk_root_source source;
     uint32_t n_parts;
-    uint64_t n_runs;
     size_t stride;     /* of each part's or worker's scratch */
     uint64_t *scratch; /* lists: where a part's next run of each slot goes; bitmaps: one word of each slot */
     uint32_t *counts;  /* lists: of each slot in each part */
@@ -151,7 +151,6 @@ BK_INLINE void index_part(uint32_t width, loading *load, uint64_t part) {
 static void run_recoding(void *state, uint64_t part, uint32_t worker) {
     (void)worker;
     loading *load = state;
-    bk_touch_pages(load->source.root->lists.runs, load->n_runs * sizeof(uint64_t), load->n_parts, part);
     if (load->source.root->lists.code_width == 2)
         recode_part(2, load, part);
     else
@@ -173,7 +172,7 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     bk_frame *root = source->root;
     uint64_t n_codes = (uint64_t)transactions->offsets[transactions->n_baskets], n_runs = 0;
     for (uint32_t slot = 0; slot < root->n_columns; slot++) n_runs += bk_count_of(root->columns[slot]);
-    loading load = {*source, .n_runs = n_runs, .stride = (size_t)root->n_columns + 16};
+    loading load = {*source, .stride = (size_t)root->n_columns + 16};
     load.n_parts = bk_workers_for(context, 2.0 * (double)n_codes);
     if (!context->settings.always_split) load.n_parts = (uint32_t)BK_MIN(load.n_parts, n_codes / load.stride + 1);
     bool narrow = root->n_columns <= INT16_MAX;
@@ -182,7 +181,7 @@ bool BK_TIERED(bk_load_lists)(const bk_root_source *source) {
     bk_list_rows *rows = &root->lists;
     *rows = (bk_list_rows){.code_width = narrow ? 2 : 4, .end_code = root->n_columns};
     rows->codes = bk_alloc(context, n_codes + 32 * load.n_parts, rows->code_width);
-    rows->runs = BK_NEW(context, uint64_t, n_runs);
+    rows->runs = bk_alloc_shared(context, load.n_parts, n_runs, sizeof(uint64_t));
     rows->run_starts = BK_NEW(context, uint64_t, (uint64_t)root->n_columns + 1);
     load.scratch = BK_NEW(context, uint64_t, load.n_parts * load.stride);
     load.counts = BK_NEW_ZEROED(context, uint32_t, load.n_parts * load.stride);

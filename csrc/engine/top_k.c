@@ -3,8 +3,8 @@
 #include "engine/top_k.h"
 
 #include "base/tasks.h"
+#include "data/item_ranks.h"
 #include "data/lists.h"
-#include "data/recode.h"
 
 enum {
     /* Of the number of families, from round to round. Each round searches again from the top, which favours few

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "data/lists.h"
+#include "data/sort.h"
 #include "engine/top_k.h"
 #include "engine/top_k_choices.h"
 

@@ -1,6 +1,7 @@
 #include "engine/twins.h"
 
 #include "data/lists.h"
+#include "data/sort.h"
 #include "results/index.h"
 
 bool bk_gather_twins(bk_context *context, const bk_transactions *transactions, bk_ranking *ranking) {

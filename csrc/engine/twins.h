@@ -3,7 +3,7 @@
 #ifndef BK_ENGINE_TWINS_H
 #define BK_ENGINE_TWINS_H
 
-#include "data/recode.h"
+#include "data/item_ranks.h"
 #include "engine/frame.h"
 
 /* Reorders ranks of equal count. */

@@ -3,6 +3,7 @@
 #include "results/expand.h"
 
 #include "data/lists.h"
+#include "data/sort.h"
 #include "kernels/simd.h"
 
 enum { LONGEST_PREFIX = 96, ROWS_PER_POLL = 1 << 16 };

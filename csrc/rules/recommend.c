@@ -3,6 +3,7 @@
 #include "base/pacer.h"
 #include "base/tasks.h"
 #include "data/lists.h"
+#include "data/sort.h"
 #include "rules/recommender.h"
 
 enum { TASK_BASKETS = 256, NANOSECONDS_PER_BASKET = 2000 };

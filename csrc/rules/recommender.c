@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "base/pacer.h"
+#include "data/item_ranks.h"
 #include "data/lists.h"
-#include "data/recode.h"
+#include "data/sort.h"
 
 enum { WORK_PER_STEP = 64, MAX_NODES = 2000000000 };
 

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/tasks.h"
-#include "data/recode.h"
+#include "data/item_ranks.h"
+#include "data/sort.h"
 #include "rules/redundancy_tree.h"
 
 enum { SAMPLED_CODES = 1 << 16, RULES_PER_TASK = 1024, NANOSECONDS_PER_RULE = 30 };

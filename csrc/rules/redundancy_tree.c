@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "data/sort.h"
 #include "results/index.h"
 
 enum { RADIX_SORT_FROM = 40, WORK_PER_STEP = 4 };

@@ -1,7 +1,7 @@
 #include "rules/top_k_focus.h"
 
 #include "data/counter.h"
-#include "data/recode.h"
+#include "data/item_ranks.h"
 #include "rules/sides.h"
 #include "rules/thresholds.h"
 

@@ -1,5 +1,6 @@
 /* Prefix projection (Pei et al. 2001), with rows copied at each node so that infrequent items drop out. */
 #include "data/lists.h"
+#include "data/sort.h"
 #include "sequences/search.h"
 
 /* Sweeping the counters costs about this many times less per item than scanning the rows does per entry. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "data/lists.h"
+#include "data/sort.h"
 #include "data/transactions.h"
 
 typedef struct code_tally {

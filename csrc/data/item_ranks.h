@@ -1,6 +1,6 @@
 /* New codes for the items that matter, by descending count. */
-#ifndef BK_DATA_RECODE_H
-#define BK_DATA_RECODE_H
+#ifndef BK_DATA_ITEM_RANKS_H
+#define BK_DATA_ITEM_RANKS_H
 
 #include "data/transactions.h"
 

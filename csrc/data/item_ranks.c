@@ -1,7 +1,8 @@
-#include "data/recode.h"
+#include "data/item_ranks.h"
 
 #include "base/memory.h"
 #include "data/lists.h"
+#include "data/sort.h"
 
 bool bk_rank_items(bk_context *context, const uint32_t *item_counts, uint32_t n_items, uint32_t min_count,
                    bk_ranking *out) {
