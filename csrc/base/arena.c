@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-enum { FIRST_PAGE = 8 << 10, LARGEST_SMALL_PAGE = 128 << 10, LARGEST_PAGE = 8 << 20, ROOM_FOR_HEADERS = 256 };
+enum { FIRST_PAGE = 7 << 10, LARGEST_SMALL_PAGE = 448 << 10, LARGEST_PAGE = 8 << 20, ROOM_FOR_HEADERS = 256 };
 
 typedef struct bk_arena_page {
     _Alignas(64) struct bk_arena_page *next;
@@ -18,8 +18,10 @@ static void free_pages(bk_context *context, bk_arena_page **link) {
 static size_t usual_page_size(const bk_arena *arena) {
     if (!arena->top.page) return FIRST_PAGE;
     size_t size = BK_MIN(4 * (arena->top.page->capacity + ROOM_FOR_HEADERS), LARGEST_PAGE);
-    /* Anything between would take a whole huge page and use part of it. */
-    if (size > LARGEST_SMALL_PAGE) size = BK_MAX(size, BK_HUGE_PAGE);
+    /* Anything between would take a whole huge page and use part of it. A small job puts that off for longest, since
+     * one huge page can cost as much as all its work. */
+    if (size > LARGEST_SMALL_PAGE / (bk_memory_in_use(arena->context) < BK_HUGE_PAGE ? 1 : 4))
+        size = BK_MAX(size, BK_HUGE_PAGE);
     /* Spare room must not use up a small limit. */
     uint64_t limit = arena->context->settings.memory_limit;
     return limit ? BK_MAX(BK_MIN(size, limit / 32), FIRST_PAGE) : size;

@@ -90,6 +90,13 @@ bool bk_would_fit(bk_context *context, double bytes) {
     return fitting;
 }
 
+uint64_t bk_memory_in_use(bk_context *context) {
+    pthread_mutex_lock(&context->memory_lock);
+    uint64_t bytes = context->memory_in_use;
+    pthread_mutex_unlock(&context->memory_lock);
+    return bytes;
+}
+
 void *bk_alloc_unowned(bk_context *context, size_t bytes) {
     bk_allocator allocator = context->settings.allocator;
     bk_block *header = allocator.allocate(allocator.user, bytes + OVERHEAD);

@@ -29,6 +29,8 @@ void bk_keep(void *block);
 /* Fails the job unless `bytes` more would fit the limit, so that a result is refused before it is built. */
 bool bk_would_fit(bk_context *context, double bytes);
 
+uint64_t bk_memory_in_use(bk_context *context);
+
 /* For the context itself. */
 void *bk_alloc_unowned(bk_context *context, size_t bytes);
 void bk_settle_blocks(bk_context *context, bool succeeded);
