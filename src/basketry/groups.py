@@ -16,7 +16,7 @@ from basketry.transactions import split_groups
 
 def _bytes_held(result: Itemsets | Rules) -> int:
     sides = [result.items] if isinstance(result, Itemsets) else [result.antecedent, result.consequent]
-    return sum(side.short_offsets().nbytes + side.codes.nbytes + result.count.nbytes for side in sides)
+    return sum(side.nbytes + result.count.nbytes for side in sides)
 
 
 def mine_groups(

@@ -70,6 +70,10 @@ class Ragged:
             self._offsets = frozen(self._offsets.astype(np.int64))
         return self._offsets
 
+    @property
+    def nbytes(self) -> int:
+        return self._offsets.nbytes + self.codes.nbytes
+
     def short_offsets(self) -> NDArray[Any]:
         return shortened(self._offsets)
 

@@ -15,6 +15,7 @@ from basketry.errors import InputError, ResultTooLarge
 from basketry.input.allowance import allowance, too_large
 from basketry.input.column import Column
 from basketry.input.files import File
+from basketry.ragged import offsets_of
 
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to occur within a cell, so it loses ties
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-~])"?(\r\n?|\n)', re.IGNORECASE)  # as Excel writes it
@@ -55,9 +56,7 @@ class Cells:
         return rows + self._breaks.searchsorted(rows) + self.first_line
 
     def offsets(self) -> NDArray[np.int64]:
-        offsets = np.zeros(len(self.widths) + 1, np.int64)
-        np.cumsum(self.widths, out=offsets[1:])
-        return offsets
+        return offsets_of(self.widths)
 
 
 class Delimited:
